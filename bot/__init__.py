@@ -1,0 +1,1 @@
+"""Smid, a Gitea bot for Laravel teams."""

@@ -1,0 +1,1 @@
+"""Values and pure decisions. Nothing here talks to a service."""

@@ -1,0 +1,150 @@
+"""What a comment asks of the bot. Comments are Markdown: quotes and code hold no commands."""
+
+import re
+from enum import StrEnum
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from msgspec import Struct
+
+from bot.core.language import tidy
+
+
+class Command(StrEnum):
+    AUTO = "auto"
+    ASK = "ask"
+    FIX = "fix"
+    CANCEL = "cancel"
+    HELP = "help"
+
+
+_COMMAND_WORDS = {
+    Command.ASK: ("vraag", "ask", "frage"),
+    Command.FIX: ("wijzig", "fix", "ändere"),
+    Command.CANCEL: ("annuleer", "annuleren", "cancel", "abbrechen", "stop"),
+    Command.HELP: ("help", "hulp", "hilfe"),
+}
+_COMMANDS = {word: command for command, words in _COMMAND_WORDS.items() for word in words}
+
+
+class Comment(Struct, frozen=True):
+    text: str  # the writer's own words: no quoted replies, hidden comments or mention
+    mentions_bot: bool
+    command: Command
+    approves: bool
+    nearly_approves: bool  # the phrase with a question, condition or quote marks: worth a hint, never a push
+    number: int | None  # the proposal that an approval or a cancellation names
+
+
+_SET_APART = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for code, a picture or struck text in a line of prose
+_PHRASE = re.compile(r"akkoord\s+apply(?:\s+#?(\d{1,6}))?[\s.!👍✅🙏🎉🚀]*", re.IGNORECASE)
+_OPENS_WITH_PHRASE = re.compile(r"^\W*akkoord,?\s+apply\b", re.IGNORECASE | re.MULTILINE)
+_COURTESY = re.compile(
+    r"dank|thank|thx|merci|cheers|groet|gruß|grüße|regards|\b(mvg|gr|hoi|hi|hey|hallo|hello|top|mooi|prima|super|netjes"
+    r"|perfe[ck]t|goed|good|gut|great|nice|fijn|lgtm|ja|yes|ok|oké)\b|^\W*$",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(
+    rf"[?\"“„{_SET_APART}❌👎]|n't\b|\b(maar|niet|geen|nee|nooit|behalve|eerst|wacht\w*|mits|tenzij|als|pas|zodra|nadat"
+    r"|morgen|straks|later|alleen|stop|but|not|no|never|except|first|wait|unless|if|once|after|when|only|tomorrow|aber"
+    r"|nicht|kein\w*|nein|außer|erst|warte\w*|wenn|falls|nur|später)\b",
+    re.IGNORECASE,
+)
+_HIDDEN = re.compile(r"(`+).*?\1|<!--.*?(?:-->|\Z)", re.DOTALL)
+_QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|pre|code|q|s|del|strike|kbd|samp|tt)\b", re.IGNORECASE)
+_CANCELLATION = re.compile(
+    r"(?:\s+(?:voorstel|proposal|vorschlag|maar|dit|het|this|it|bitte|please))*\s*#?(\d{1,6})?\W*"
+)
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("strikethrough")
+
+
+def read_comment(body: str, bot_name: str) -> Comment:
+    body = tidy(body)
+    prose, quoted_lines = _prose(_markdown().parse(body))
+    mention = re.compile(rf"(?<![\w@./-])@{re.escape(bot_name)}(?![\w/-]|\.\w)[,:]?[ \t]*", re.IGNORECASE)
+
+    own = "\n".join(line for number, line in enumerate(body.split("\n")) if number not in quoted_lines)
+    own = _HIDDEN.sub(lambda found: found[0] if found[1] else "", own)
+    text = mention.sub("", own, count=1).strip()
+    command, number, text = _command(text)
+
+    lines = [stripped for line in prose if (stripped := mention.sub("", line).strip())]
+    phrases = [found for line in lines if (found := _PHRASE.fullmatch(line))]
+    others = [line for line in lines if not _PHRASE.fullmatch(line)]
+    approves = len(phrases) == 1 and _is_courtesy(others)
+    if approves and phrases[0][1]:
+        number = int(phrases[0][1])
+    return Comment(
+        text=text,
+        mentions_bot=any(mention.search(line) for line in prose),
+        command=command,
+        approves=approves,
+        nearly_approves=not approves and bool(phrases or ("```" not in text and _OPENS_WITH_PHRASE.search(text))),
+        number=number,
+    )
+
+
+def _command(text: str) -> tuple[Command, int | None, str]:
+    opening = re.match(r"\W*?(\w+)\b(?![./-]\w)", text)
+    if opening is None:
+        return (Command.AUTO if text.strip("?!. ") else Command.HELP), None, text
+    command, rest = _COMMANDS.get(opening[1].lower(), Command.AUTO), text[opening.end() :]
+    # "help me find the login" and "cancel button is grey" are requests that happen to open with a command's name.
+    if command is Command.HELP and re.search(r"\w", rest):
+        command = Command.AUTO
+    if command is Command.CANCEL:
+        found = _CANCELLATION.fullmatch(rest.lower())
+        return (command, int(found[1]) if found[1] else None, text) if found else (Command.AUTO, None, text)
+    return command, None, rest.lstrip(":, \n") if command is Command.ASK else text
+
+
+def _is_courtesy(lines: list[str]) -> bool:
+    """Whether the lines around an approval only greet, thank or sign."""
+    if any(_RESERVATION.search(line) for line in lines):
+        return False
+    if len(lines) > 1 and len(lines[-1].split()) <= 3 and lines[-1][0].isupper():
+        lines = lines[:-1]  # a name under a greeting
+    return all(_COURTESY.search(line) for line in lines)
+
+
+def _prose(tokens: list[Token]) -> tuple[list[str], set[int]]:
+    """The lines that read as the writer's own prose, and the numbers of the source lines that are quoted."""
+    lines: list[str] = []
+    quoted: set[int] = set()
+    quote_depth = set_apart = 0
+    for token in tokens:
+        if token.type.startswith("blockquote"):
+            quote_depth += token.nesting
+            quoted.update(range(*token.map) if token.map else ())
+        elif quote_depth:
+            continue
+        elif token.type in ("fence", "code_block"):
+            lines.append(_SET_APART)
+        elif token.type == "html_block":
+            set_apart = _after_tags(set_apart, token.content)
+            if _HIDDEN.sub("", token.content).strip():
+                lines.append(_SET_APART)
+        elif token.type == "inline":
+            text = ""
+            for child in token.children or ():
+                if child.type == "html_inline":
+                    set_apart = _after_tags(set_apart, child.content)
+                elif child.type in ("s_open", "s_close"):
+                    set_apart += child.nesting
+                elif child.type in ("softbreak", "hardbreak"):
+                    text += "\n"
+                elif child.content:
+                    text += child.content if child.type == "text" and set_apart <= 0 else _SET_APART
+            lines += text.split("\n")
+    return lines, quoted
+
+
+def _after_tags(depth: int, html: str) -> int:
+    for closing in _QUOTING_TAG.findall(html):
+        depth = max(0, depth - 1) if closing else depth + 1
+    return depth

@@ -1,0 +1,55 @@
+"""What a request can come to. The comment, the command line and the API each show these in their own way."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from bot.core.changes import FileChange
+from bot.core.notes import Note, Place
+
+StoredOperation = dict[str, Any]  # one of bot.edits.operations, as plain data
+
+
+class Source(Struct, frozen=True):
+    place: Place
+    why: Note
+
+
+class Answer(Struct, frozen=True):
+    facts: list[Note] = []
+    sources: list[Source] = []  # none: nothing fits
+    diagram: list[tuple[str, str]] = []
+    prose: str = ""  # a model's words, with its citations checked
+    remarks: list[Note] = []
+
+
+class Draft(Struct, frozen=True):
+    """A change that passed the guards."""
+
+    operations: list[StoredOperation]
+    changes: list[FileChange]
+    understood: list[Note]
+    reasons: dict[str, list[Note]]  # by path
+    remarks: list[Note]
+    checks: list[Note]
+    tests: list[str]
+    keys: list[str] = []  # the translation keys that it sets, for a follow-up in another language
+
+
+class Option(Struct, frozen=True):
+    label: Note
+    paths: list[str]
+    operations: list[StoredOperation]
+
+
+class Question(Struct, frozen=True):
+    notes: list[Note]
+    options: list[Option] = []
+    settled: list[StoredOperation] = []  # the parts of the request that were clear
+
+
+class Refusal(Struct, frozen=True):
+    reasons: list[Note]
+
+
+ChangeOutcome = Draft | Question | Refusal

@@ -1,0 +1,1 @@
+"""Git repositories, read by commit and written without a work tree."""

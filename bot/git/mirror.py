@@ -1,0 +1,85 @@
+"""A bare copy of a Gitea repository. The token travels only in git's environment."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+from git import GitCommandError
+
+from bot.core.errors import SmidError, UnavailableError
+from bot.git.repository import Repository, git_says
+
+_REJECTED = re.compile(r"rejected|hook declined|protected|not allowed|error: 403|read-only|archived", re.IGNORECASE)
+_DAMAGED = re.compile(
+    r"not a git repository|corrupt|bad object|is empty|unresolved deltas|\.lock'|does not match index"
+)
+
+
+class MissingBranchError(SmidError):
+    """The remote has no such branch."""
+
+
+class PushRejectedError(SmidError):
+    """The remote refuses this push, and will refuse it again."""
+
+
+class Mirror(Repository):
+    def __init__(self, folder: Path, gitea_url: str, object_format: str = "sha1") -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        super().__init__(folder)
+        self._gitea_url = gitea_url
+        self._object_format = object_format
+
+    def fetch(self, name: str, ref: str, token: str) -> str:
+        """Bring `ref` of the repository `name` up to date, and return its commit."""
+        with FileLock(f"{self.folder}.lock"):
+            try:
+                self._fetch(name, ref, token)
+            except GitCommandError as error:
+                said = git_says(error)
+                if "couldn't find remote ref" in said:
+                    raise MissingBranchError(ref.removeprefix("refs/heads/")) from None
+                if _DAMAGED.search(said):  # a mirror is a cache: the next try starts afresh
+                    self.close()
+                    shutil.rmtree(self.folder)
+                    self.folder.mkdir()
+                raise UnavailableError(f"git fetch failed: {said}") from None
+            return self.run("rev-parse", "--verify", self._local(ref)).decode().strip()
+
+    def push(self, name: str, commit: str, branch: str, token: str) -> None:
+        """Create or fast-forward `branch`. Pushing the same commit again changes nothing."""
+        try:
+            self.run("push", "--quiet", self._url(name), f"{commit}:refs/heads/{branch}", env=self._environment(token))
+        except GitCommandError as error:
+            said = git_says(error)
+            raise (PushRejectedError if _REJECTED.search(said) else UnavailableError)(said) from None
+
+    def _fetch(self, name: str, ref: str, token: str) -> None:
+        if not (self.folder / "HEAD").exists():
+            self.run("init", "--quiet", "--bare", "--template=", f"--object-format={self._object_format}")
+        options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        self.run("fetch", *options, self._url(name), f"+{ref}:{self._local(ref)}", env=self._environment(token))
+
+    @staticmethod
+    def _local(ref: str) -> str:
+        # One flat name per ref: a deleted branch `a` must not block a later branch `a/b`.
+        return "refs/smid/" + ref.replace("%", "%25").replace("/", "%2F")
+
+    def _url(self, name: str) -> str:
+        return f"{self._gitea_url}/{name}.git"
+
+    def _environment(self, token: str) -> dict[str, str]:
+        settings = {
+            f"http.{self._gitea_url}/.extraHeader": f"Authorization: token {token}",
+            "http.followRedirects": "false",
+            "http.lowSpeedLimit": "1",
+            "http.lowSpeedTime": "60",
+            "credential.helper": "",
+            "core.hooksPath": os.devnull,
+        }
+        env = {"GIT_CONFIG_COUNT": str(len(settings)), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        for number, (key, value) in enumerate(settings.items()):
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return env

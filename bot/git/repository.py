@@ -1,0 +1,169 @@
+"""Reading a git repository by commit, and making commits in it, with no work tree."""
+
+import io
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from git import Git, GitCommandError
+
+from bot.core.changes import FileChange
+from bot.core.errors import SmidError
+
+_BLOBS_PER_READ = 500
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    blob: str
+
+    @property
+    def is_file(self) -> bool:
+        """False for a symlink or a submodule."""
+        return self.mode.startswith("100")
+
+
+class PastCommit(NamedTuple):
+    id: str
+    message: str
+    paths: list[str]
+
+
+class Repository:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._git = Git(folder)
+        self._reading = threading.Lock()  # GitPython keeps one `cat-file` process per repository
+
+    @classmethod
+    def containing(cls, folder: Path) -> "Repository":
+        if not folder.is_dir():
+            raise SmidError(f"{folder} is not a folder.")
+        try:
+            return cls(Path(Git(folder).rev_parse("--absolute-git-dir")))
+        except GitCommandError as error:
+            raise SmidError(f"Cannot read {folder} as a git repository: {git_says(error)}") from None
+
+    def run(self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            source.seek(0)
+            output: bytes = self._git.execute(  # type: ignore[call-overload]
+                ["git", "--git-dir=.", *arguments],
+                istream=source,
+                env=env,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        return output
+
+    def resolve(self, ref: str) -> str | None:
+        try:
+            return (
+                self.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+            )
+        except GitCommandError:
+            return None
+
+    def tree(self, commit: str) -> dict[str, TreeEntry]:
+        rows = self.run("ls-tree", "-r", "-z", commit).decode(errors="replace").split("\0")[:-1]
+        halves = (row.split("\t", 1) for row in rows)
+        return {path: TreeEntry(head[:6], head.rpartition(" ")[2]) for head, path in halves}
+
+    def differences(self, old: str, new: str) -> dict[str, TreeEntry | None]:
+        """What each path that differs holds at `new`."""
+        fields = self.run("diff-tree", "-r", "-z", "--no-renames", old, new).decode(errors="replace").split("\0")
+        rows = ((head.split(), path) for head, path in zip(fields[::2], fields[1::2], strict=False))
+        return {path: None if head[4] == "D" else TreeEntry(head[1], head[3]) for head, path in rows}
+
+    def read(self, blob: str, limit: int) -> bytes | None:
+        """A blob's bytes; None if it is larger than `limit` or a partial copy lacks it."""
+        with self._reading:
+            try:
+                return self._git.get_object_data(blob)[3] if self._git.get_object_header(blob)[2] <= limit else None
+            except ValueError:
+                return None
+
+    def has(self, object_id: str) -> bool:
+        with self._reading:
+            try:
+                return bool(self._git.get_object_header(object_id))
+            except ValueError:
+                return False
+
+    def read_many(self, blobs: Sequence[str], limit: int) -> Iterator[tuple[str, bytes | None]]:
+        """As `read`, but with few round trips."""
+        if len(blobs) < 50:
+            yield from ((blob, self.read(blob, limit)) for blob in blobs)
+            return
+        for at in range(0, len(blobs), _BLOBS_PER_READ):
+            batch = blobs[at : at + _BLOBS_PER_READ]
+            headers = self.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(batch).encode()).splitlines()
+            fitting = [row[0] for row in map(bytes.split, headers) if len(row) == 3 and int(row[2]) <= limit]
+            stream = io.BytesIO(self.run("cat-file", "--batch", "--buffer", stdin=b"\n".join(fitting)))
+            found = {blob.decode(): stream.read(int(stream.readline().split()[2]) + 1)[:-1] for blob in fitting}
+            yield from ((blob, found.get(blob)) for blob in batch)
+
+    def history(self, commit: str, count: int, since: str | None = None) -> list[PastCommit]:
+        """The newest commits that lead to `commit` and not to `since`, merges left out."""
+        span = f"{since}..{commit}" if since else commit
+        log = self.run(
+            "log",
+            "-z",
+            "--no-merges",
+            "--no-renames",
+            "--name-only",
+            "--format=%x00%x00%H%n%B",
+            f"-{count}",
+            span,
+            "--",
+        )
+        records = (record.lstrip("\0").split("\0") for record in log.decode(errors="replace").split("\0\0\0"))
+        return [
+            PastCommit(head.partition("\n")[0], head.partition("\n")[2], [path.lstrip("\n") for path in paths if path])
+            for head, *paths in records
+            if head
+        ]
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        try:
+            self.run("merge-base", "--is-ancestor", older, newer)
+        except GitCommandError:
+            return False
+        return True
+
+    def commit(
+        self, parent: str, changes: Iterable[FileChange], message: str, author: tuple[str, str], when: datetime
+    ) -> str:
+        """The same arguments always give the same commit, so a job that runs twice pushes one."""
+        removals, additions = [], []
+        for change in changes:
+            if change.after is None or change.moved_from:
+                removals.append(f"0 {'0' * len(parent)}\t{change.old_path}\0")
+            if change.after is not None:
+                blob = self.run("hash-object", "-w", "--stdin", "--no-filters", stdin=change.after).decode().strip()
+                additions.append(f"{change.mode} {blob}\t{change.path}\0")
+        signature = {"NAME": author[0], "EMAIL": author[1], "DATE": f"{int(when.timestamp())} +0000"}
+        with tempfile.TemporaryDirectory() as scratch:
+            env = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in signature.items()}
+            env["GIT_INDEX_FILE"] = f"{scratch}/index"
+            self.run("read-tree", parent, env=env)
+            self.run("update-index", "-z", "--index-info", stdin="".join(removals + additions).encode(), env=env)
+            tree = self.run("write-tree", env=env).decode().strip()
+            return (
+                self.run("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=message.encode(), env=env)
+                .decode()
+                .strip()
+            )
+
+    def close(self) -> None:
+        with self._reading:
+            self._git.clear_cache()
+
+
+def git_says(error: GitCommandError) -> str:
+    """Git's own explanation, on one line."""
+    return " ".join(str(error.stderr).strip().removeprefix("stderr: '").removesuffix("'").split())
