@@ -1,0 +1,1 @@
+"""A Laravel application, understood without running it."""

@@ -1,0 +1,248 @@
+"""Where an application keeps things and which routes it has, learned from composer.json and its providers."""
+
+import json
+import posixpath
+import re
+from fnmatch import fnmatchcase
+from typing import Any
+
+from bot.laravel.interpreter import Interpreter
+from bot.laravel.router import Router
+from bot.laravel.routes import Route
+from bot.laravel.symbols import Symbols
+from bot.laravel.values import GAP, UNKNOWN, Call, Class, Closure, Host, listed, text
+from bot.source.php_syntax import short
+from bot.source.program import Code, Program
+from bot.source.selection import is_test
+
+_MANIFESTS = ("composer.json", "module.json")
+_FOLDERS = {
+    "base_path": "",
+    "app_path": "app",
+    "resource_path": "resources",
+    "config_path": "config",
+    "lang_path": "lang",
+}
+_RUNS_ITS_CLOSURE = ("booted", "booting", "callAfterResolving", "afterResolving", "resolving")
+
+
+class Application:
+    def __init__(self, symbols: Symbols) -> None:
+        self._symbols, self._snapshot = symbols, symbols.snapshot
+        self.read: set[str] = set()  # the files that all of this follows from
+        self.root, self.namespace, self.packages = "", "App\\", set[str]()
+        self.view_folders: dict[str, list[str]] = {}  # by namespace; the application's own are under ""
+        self.lang_folders: dict[str, str] = {}  # folder to namespace
+        self.component_folders: dict[str, list[str]] = {}
+        self.component_namespaces: dict[str, str] = {}
+        self.aliases: dict[
+            tuple[str, str], str
+        ] = {}  # (component, livewire or middleware; its name) to a class or view
+        self.config_files: dict[str, list[str]] = {}
+        self.conditions: set[str] = set()  # the application's own `Blade::if` directives
+        self._config: dict[str, Any] = {}
+        self._interpreter = Interpreter(self)
+        self._router = Router(self._interpreter, lambda name: symbols.find_class(name) is not None)
+        self._find_layout()
+        self._boot()
+        self.routes: list[Route] = self._router.table()
+        self.unread_route_files = sorted(
+            path
+            for path in symbols.names("class").get("Illuminate\\Support\\Facades\\Route", [])
+            + symbols.names("class").get("Route", [])
+            if "routes/" in path.lower() and path not in self.read and path.startswith(self.root) and not is_test(path)
+        )
+        self.locale = text(self.config("app.locale")).replace(GAP, "") or "en"
+        self.fallback_locale = text(self.config("app.fallback_locale")).replace(GAP, "") or "en"
+
+    def holds_for(self, before: Symbols, after: Symbols) -> bool:
+        """Whether the files that changed leave all of this as it is."""
+        for path in after.snapshot.changed:
+            old, new = before.snapshot.files.get(path), after.snapshot.files.get(path)
+            if path in self.read or path.endswith(_MANIFESTS):
+                return False
+            if path.endswith(".php") and not path.endswith(".blade.php") and (old or new):
+                if not (old and new) or [c.name for c in old.classes] != [c.name for c in new.classes]:
+                    return False
+                if any(ref.name.endswith("ServiceProvider") for ref in new.refs):
+                    return False
+        return True
+
+    def _manifest(self, path: str) -> dict[str, Any]:
+        try:
+            manifest = json.loads(self._snapshot.read(path) or b"{}")
+        except (ValueError, RecursionError):
+            return {}
+        return manifest if isinstance(manifest, dict) else {}
+
+    def _find_layout(self) -> None:
+        paths = sorted(self._snapshot.sources, key=lambda path: (path.count("/"), path))
+        self._manifests = {path: self._manifest(path) for path in paths if posixpath.basename(path) in _MANIFESTS}
+        markers = [path for path in paths if path.endswith(("artisan", "bootstrap/app.php", "routes/web.php"))]
+        markers = [
+            path for path, manifest in self._manifests.items() if "laravel/framework" in str(manifest.get("require"))
+        ] + markers
+        self.root = (
+            re.sub(r"(composer\.json|artisan|bootstrap/app\.php|routes/web\.php)$", "", markers[0]) if markers else ""
+        )
+        composer = self._manifests.get(self.root + "composer.json", {})
+        self.packages = set(re.findall(r"[\w.-]+/[\w.-]+", f"{composer.get('require')} {composer.get('require-dev')}"))
+        if own := re.search(r"'([\w\\]+)': 'app/?'", str(composer.get("autoload"))):
+            self.namespace = own[1].replace("\\\\", "\\")
+
+        own_paths = [path for path in paths if path.startswith(self.root) and path.endswith(".php")]
+        folders = (posixpath.dirname(path) for path in own_paths if path.endswith(("/app.php", "/database.php")))
+        config = next((folder for folder in folders if folder.lower().endswith("config")), self.root + "config")
+        for path in own_paths:
+            if path.startswith(config + "/"):
+                self.config_files[path[len(config) + 1 : -4].replace("/", ".")] = [path]
+        configured = [self._folder(folder) for folder in listed(self.config("view.paths")) if GAP not in text(folder)]
+        self.view_folders[""] = list(dict.fromkeys([*configured, self.root + "resources/views"]))
+
+    def _boot(self) -> None:
+        self._interpreter.run_file(self.root + "bootstrap/app.php")
+        providers = [Class(name) for name in self._providers()]
+        for method in ("register", "boot", "map"):
+            for provider in providers:
+                self._interpreter.run_closure(self._interpreter.member(provider, method))
+        if not any(declared.call.path.startswith(self.root + "routes/") for declared in self._router.declared):
+            self._router.group({"middleware": "web"}, self.root + "routes/web.php")
+            self._router.group({"middleware": "api", "prefix": "api"}, self.root + "routes/api.php")
+
+    def _providers(self) -> list[str]:
+        """The providers that the application lists somewhere, its own first."""
+        manifests = str(self._manifests).replace("\\\\", "\\")
+        found = []
+        for base, paths in self._symbols.names("class").items():
+            for path in paths if base.endswith("Provider") else ():
+                for defined in self._snapshot.files[path].classes:
+                    users = self._symbols.uses("class", defined.name)
+                    listers = [use.path for use in users if use.ref.via != "extends" and not is_test(use.path)]
+                    is_listed = listers or defined.name in manifests or self._is_quoted(defined.name)
+                    if base in defined.bases and path.startswith(self.root) and not is_test(path) and is_listed:
+                        self.read.update(listers)
+                        found.append(defined.name)
+        return sorted(set(found), key=lambda name: (not name.startswith(self.namespace), name))
+
+    def _is_quoted(self, provider: str) -> bool:
+        return provider in listed(self.config("app.providers"))
+
+    def _folder(self, path: Any) -> str:
+        return posixpath.normpath("/" + text(path)).lstrip("/")
+
+    def config(self, key: str, default: Any = None) -> Any:
+        """A config value, as it is when the environment sets nothing."""
+        name, *steps = key.split(".")
+        if name not in self.config_files:
+            return UNKNOWN
+        if name not in self._config:
+            self._config[name] = UNKNOWN  # a file that reads its own values gets none
+            self._config[name] = self._interpreter.run_file(self.config_files[name][0])
+        value = self._config[name]
+        for step in steps:
+            value = value.get(step, default) if isinstance(value, dict) else UNKNOWN
+        return value
+
+    def program(self, path: str) -> Program | None:
+        self.read.add(path)
+        return self._snapshot.program(path) if path in self._snapshot.files else None
+
+    def member(self, owner: str, name: str) -> tuple[str, Code] | None:
+        for ancestor in self._symbols.lineage(owner):
+            found = self._symbols.find_class(ancestor)
+            program = self.program(found[0]) if found else None
+            if found and program and (code := program.members.get(f"{ancestor}::{name}")):
+                return found[0], code
+            if ancestor.startswith("Illuminate\\") and name == "$namespace":
+                return "", Code("constant", "null", [], 0, 0, 0)
+        return None
+
+    def call_function(self, call: Call) -> Any:
+        first = text(call.argument(0))
+        if call.name in _FOLDERS:
+            return "/" + self._folder(f"{self.root}{_FOLDERS[call.name]}/{first}")
+        if call.name == "module_path":
+            module = next((path for path in self._manifests if f"/{path}".endswith(f"/{first}/module.json")), None)
+            return f"/{posixpath.dirname(module)}/{text(call.argument(1))}" if module else UNKNOWN
+        if call.name == "glob":
+            pattern = self._folder(first)
+            matching = (
+                path
+                for path in sorted(self._snapshot.files)
+                if path.count("/") == pattern.count("/") and fnmatchcase(path, pattern)
+            )
+            return dict(enumerate("/" + path for path in matching))
+        if call.name == "config":
+            return self.config(first, call.argument(1))
+        return Class("Route") if call.name == "app" and first == "router" else UNKNOWN
+
+    def call_method(self, receiver: Any, call: Call) -> Any:
+        if isinstance(receiver, Host):
+            return receiver.receive(call)
+        owner = receiver.name if isinstance(receiver, Class) else ""
+        is_own = self._symbols.find_class(owner) is not None
+        if (
+            is_own
+            and self._sets_things_up(owner)
+            and isinstance(method := self._interpreter.member(receiver, call.name), Closure)
+        ):
+            return self._interpreter.run_closure(method, *call.arguments)
+        facade = "" if is_own else short(owner)
+        self._register(facade, call)
+        if facade == "Route":
+            return self._router.receive(call)
+        if (facade, call.name) in (("Auth", "routes"), ("Volt", "route")):
+            return self._router.receive(call._replace(name="auth" if facade == "Auth" else "livewire"))
+        if (facade, call.name) == ("Config", "get"):
+            return self.config(text(call.argument(0)), call.argument(1))
+        if call.name == "routes" and is_own:
+            self._router.group({"namespace": self._interpreter.member(receiver, "$namespace")}, call.argument(0))
+        elif call.name == "loadRoutesFrom":
+            self._interpreter.run_file(call.argument(0))
+        elif call.name == "withRouting":
+            self._with_routing(call)
+        elif call.name in _RUNS_ITS_CLOSURE and call.arguments:
+            self._interpreter.run_closure(call.arguments[-1])
+        return UNKNOWN
+
+    def _sets_things_up(self, class_name: str) -> bool:
+        found = self._symbols.find_class(class_name)
+        refs = self._snapshot.files[found[0]].refs if found else ()
+        return any(ref.kind == "class" and ref.name.endswith(("Provider", "Route", "Router")) for ref in refs)
+
+    def _with_routing(self, call: Call) -> None:
+        if using := call.argument(0, "using"):
+            self._interpreter.run_closure(using)
+        else:
+            self._router.group(
+                {"middleware": "api", "prefix": call.labelled.get("apiPrefix", "api")}, call.labelled.get("api")
+            )
+            self._router.group({"middleware": "web"}, call.labelled.get("web"))
+        self._interpreter.run_closure(call.labelled.get("then"))
+
+    def _register(self, facade: str, call: Call) -> None:
+        """Note a folder or alias that a provider hands to the framework."""
+        first, second = call.argument(0), call.argument(1)
+        name = text(second)
+        if call.name == "addNamespace":
+            first, name = second, text(first)
+        folders = [self._folder(folder) for folder in listed(first) if GAP not in text(folder)]
+        if call.name == "loadTranslationsFrom" or (facade, call.name) == ("Lang", "addNamespace"):
+            self.lang_folders |= dict.fromkeys(folders, name)
+        elif call.name in ("loadViewsFrom", "addNamespace", "addLocation"):
+            self.view_folders.setdefault(name, []).extend(folders)
+        elif call.name == "anonymousComponentPath":
+            self.component_folders.setdefault(name, []).extend(folders)
+        elif call.name == "componentNamespace":
+            self.component_namespaces[name] = text(first)
+        elif call.name == "mergeConfigFrom":
+            self.config_files.setdefault(name, []).extend(folders)
+        elif call.name == "aliasMiddleware":
+            self.aliases["middleware", text(first)] = name
+        elif (facade, call.name) == ("Blade", "if"):
+            self.conditions.add(text(first))
+        elif call.name == "component" and facade in ("Blade", "Livewire"):
+            is_reversed = facade == "Blade" and "\\" not in name
+            self.aliases["component" if facade == "Blade" else "livewire", name if is_reversed else text(first)] = (
+                text(first) if is_reversed else name
+            )

@@ -1,0 +1,1 @@
+"""What each file of a commit holds, parsed once per blob."""

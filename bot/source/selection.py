@@ -1,0 +1,66 @@
+"""Which files are the project's own source, judged by path."""
+
+import re
+from functools import lru_cache
+
+_DEPENDENCY = re.compile(r"(^|/)(node_modules|bower_components|\.git|\.yarn|\.venv|venv|__pycache__|third_party|Pods)/")
+# `views/vendor` and `lang/vendor` hold published copies, which the application owns.
+_VENDOR = re.compile(r"(^|(?<!views)(?<!lang)/)vendor/")
+_GENERATED = re.compile(
+    r"(^|/)(dist|\.next|coverage|bootstrap/cache|storage/(framework|logs|debugbar)|public/(.+/)?(build|libs?|hot))/|^build/"
+    r"|[.-]min\.\w+$|\.(map|lock|sum|snap|pb\.go)$|[.-]lock\.(json|ya?ml)$|(^|/)(_ide_helper\w*\.php|\.phpstorm\.meta\.php"
+    r"|mix-manifest\.json|ziggy\.js|phpstan-baseline\.neon)$"
+)
+_NOT_TEXT = re.compile(
+    r"\.(png|jpe?g|gif|svg|ico|webp|avif|bmp|psd|ai|pdf|zip|gz|tar|7z|phar|woff2?|ttf|otf|eot|mp[34]|ogg|wav|flac|webm|mov"
+    r"|sqlite|db|mo|xlsx?|docx?|exe|dll|so|bin|wasm|csv|tsv|log)$",
+    re.IGNORECASE,
+)
+_SECRET = re.compile(
+    r"(^|/)(\.env([.-][\w.-]*)?|[\w.-]+\.env|\.envrc|id_(rsa|dsa|ecdsa|ed25519)|auth\.json|\.npmrc|\.netrc|\.htpasswd"
+    r"|\.git-credentials|(credentials|secrets?|service-account[\w-]*)\.(json|ya?ml))$|\.(pem|key|p12|pfx|jks|keystore|ppk|p8)$",
+    re.IGNORECASE,
+)
+_TEST = re.compile(
+    r"(^|/)([Tt]ests?|__tests__|specs?|cypress|e2e|testdata)/|(Test\.php|_test\.go|\.(test|spec)\.\w+)$|(^|/)test_"
+)
+_LOCALE = re.compile(
+    r"(?:^|/)(?:[Ll]ang|langs|languages|locales?|translations?|i18n)/(?:vendor/[^/]+/)?"
+    r"([a-z]{2,3}(?:[_-][A-Za-z0-9]{2,12}){0,2})(?:/.+\.(?:php|json)|\.json)$"
+)
+_GENERATED_NOTICE = re.compile(rb"@generated|Code generated .{0,80}DO NOT EDIT|webpackBootstrap|webpackChunk|^/\*! ")
+# The languages that people write to Smid in. Other locales are read only when a request needs them.
+EVERYDAY_LANGUAGES = ("en", "nl", "de")
+
+
+def is_secret(path: str) -> bool:
+    return bool(_SECRET.search(path)) and not locale_of(path)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_generated(path: str) -> bool:
+    return bool(_DEPENDENCY.search(path) or _VENDOR.search(path) or _GENERATED.search(path))
+
+
+def is_source(path: str) -> bool:
+    return not (_NOT_TEXT.search(path) or is_generated(path) or is_secret(path))
+
+
+@lru_cache(maxsize=1 << 17)
+def locale_of(path: str) -> str:
+    """The locale of a lang file; empty for any other file."""
+    found = _LOCALE.search(path)
+    return found[1] if found else ""
+
+
+def language_of(locale: str) -> str:
+    return re.split(r"[_-]", locale)[0].lower()
+
+
+def looks_handwritten(content: bytes) -> bool:
+    if b"\0" in content[:8000] or _GENERATED_NOTICE.search(content[:600]):
+        return False
+    return len(content) < 20_000 or len(content) / (content.count(b"\n") + 1) < 500
