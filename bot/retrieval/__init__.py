@@ -1,0 +1,1 @@
+"""Finding the files and passages that a request is about."""

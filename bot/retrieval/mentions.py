@@ -1,0 +1,67 @@
+"""The parts of a request that name something: quoted text, addresses, paths and dotted names."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Mention(NamedTuple):
+    kind: str  # quote, url, name, number, word or mark
+    text: str
+    start: int
+    end: int
+    is_code: bool = False  # in backticks
+
+
+_QUOTES = r"""
+    ```(?:[\w-]*\n)?(?P<block>(?s:.)*?)\n?```
+  | (?P<ticks>`{1,2})(?P<code>[^\n]+?)(?P=ticks)
+  | (?<!\w)"(?P<straight>(?:[^"\n]|(?<=[ (])"\w[^"\n]*?(?<![ (])"(?=[^"\n]*+(?<![ (>→=])"(?!\w))|\\"){0,2000}?)["”](?!\w)
+  | „(?P<low>[^\n„]{0,2000}?)[“”"] | [“”](?P<curly>[^\n“]{0,2000}?)[”“"] | «\ ?(?P<angle>[^\n«]{0,2000}?)\ ?» | »(?P<reverse>[^\n»]{0,2000}?)«
+  | (?<!\w)(?P<doubled>''|,,)(?P<twice>[^\n]{1,2000}?)(?:''|")
+  | (?<![\w'’])['‘‚´](?![stnkm]\ )(?P<single>[^\n]{1,500}?)(?<!\ )['’‘´](?!\w)
+  | (?<!\w)\*\*(?![\"“„'`])(?P<bold>[^\n*]{1,500}?)\*\*
+"""
+_TOKEN = re.compile(
+    _QUOTES
+    + r"""
+  | (?P<url>https?://[^\s<>"”)\]]+)
+  | (?P<mark>-{1,2}>|={1,2}>|[→⇒➔➜⟶➡]|(?<=\ )>(?=\ )|[=:;,.!?()\n])(?<!\.(?=\.?/)|\.(?=\w)(?<!\w\.))
+  | (?P<number>-?\d+(?:[.,]\d+)*+(?![\w/]|-[^\W\d]))
+  | (?P<name>\w[\w.-]{0,60}:[\w\\.-]{1,200}(?:[,|][\w\\-]+)+
+      | [\w~@$.{\\/-](?:[\w{}@$\\/*-]|\.(?=[\w./{])|::(?=\w)|[:=](?=[\w\\])|\?(?=[}\w])|'(?=s\b))*)
+    """,
+    re.VERBOSE,
+)
+_PLAIN_WORD = re.compile(r"[^\W_]+(?:'s)?")
+_FRAME = re.compile(r"([\w./\\-]{1,300}\.(?:php|[jt]sx?|vue|py|go))(?:\(|:| on line |\", line )(\d{1,6})")
+
+
+def mentions_in(text: str) -> list[Mention]:
+    found = []
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup or ""
+        value = token[kind]
+        if kind == "url":
+            value = value.rstrip(".,;:!?'`*")
+        elif kind == "name":
+            kind = "word" if _PLAIN_WORD.fullmatch(value) else kind
+        elif kind not in ("mark", "number"):
+            found.append(
+                Mention(
+                    "quote",
+                    value.replace('\\"', '"') if kind == "straight" else value,
+                    *token.span(),
+                    kind in ("code", "block"),
+                )
+            )
+            continue
+        found.append(Mention(kind, value, token.start(), token.start() + len(value)))
+    return found
+
+
+def stack_frames(text: str) -> Iterator[tuple[str, int]]:
+    """The files and lines of a stack trace, innermost first."""
+    for word in re.finditer(r"\S*\.\w{2,3}(?:[(:]| on line |\", line )\d+", text):
+        if frame := _FRAME.search(word[0][-320:]):
+            yield frame[1].replace("\\\\", "/").replace("\\", "/"), int(frame[2])

@@ -1,0 +1,131 @@
+"""Finding where a piece of text that people see is written."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from bot.core.notes import Place
+from bot.laravel.graph import Graph
+from bot.laravel.symbols import Use
+from bot.laravel.translations import split_key
+from bot.source.facts import Facts, Text
+from bot.source.literals import fold
+from bot.source.selection import locale_of
+
+SENTENCE_KEY = "(sentence key)"  # the role of `__('Save changes')`, whose key is also its text
+_PLACEHOLDER = re.compile(r":[a-z_]\w*|\{[\w ]*\}+|%[sd]")
+
+
+class Occurrence(NamedTuple):
+    path: str
+    text: Text
+    key: str = ""  # set in a lang file, and for a sentence that is its own key
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.text.line, self.text.line)
+
+
+class ScreenTexts:
+    def __init__(self, graph: Graph, previous: "ScreenTexts | None") -> None:
+        self._graph, self._snapshot = graph, graph.snapshot
+        self._folded: dict[str, str] = dict(previous._folded) if previous else {}  # by blob
+
+    def _haystack(self, paths: Iterable[str]) -> tuple[str, list[str], list[int]]:
+        listed, blobs = list(paths), self._snapshot.sources
+        fresh = self._snapshot.facts_of([path for path in listed if blobs[path] not in self._folded])
+        for path, facts in fresh.items():
+            self._folded[blobs[path]] = "\n".join(map(fold, _values(facts, path))) + "\n"
+        parts = [self._folded[blobs[path]] for path in listed]
+        return "".join(parts), listed, list(accumulate(map(len, parts)))
+
+    @cached_property
+    def _everyday(self) -> tuple[str, list[str], list[int]]:
+        found = self._haystack(self._snapshot.files)
+        self._folded = {blob: self._folded[blob] for blob in self._snapshot.sources.values() if blob in self._folded}
+        return found
+
+    @cached_property
+    def _other_locales(self) -> tuple[str, list[str], list[int]]:
+        return self._haystack(path for path in self._graph.translations.group_of if path not in self._snapshot.files)
+
+    def files_with(self, phrase: str, other_locales: bool = False) -> list[str]:
+        haystack, paths, ends = self._other_locales if other_locales else self._everyday
+        needle, at, found = fold(phrase), 0, []
+        while needle and (at := haystack.find(needle, at)) >= 0:
+            position = bisect_right(ends, at)
+            found.append(paths[position])
+            at = ends[position]
+        return found
+
+    def occurrences(self, path: str) -> Iterator[Occurrence]:
+        facts = self._snapshot.facts(path)
+        if locale_of(path):
+            content = self._snapshot.read(path) or b""
+            for entry in facts.entries:
+                if entry.text is not None:
+                    syntax = "json" if path.endswith(".json") else "php" + chr(content[entry.start])
+                    text = Text(entry.text, entry.start + 1, entry.end - 1, entry.line, syntax)
+                    yield Occurrence(path, text, self._graph.translations.key_of(path, entry))
+            return
+        yield from (Occurrence(path, text) for text in facts.texts)
+        for ref in facts.refs:
+            if ref.kind == "key" and _is_sentence(ref.name):
+                yield Occurrence(path, Text(ref.name, ref.start, ref.end, ref.line, "", SENTENCE_KEY), ref.name)
+
+    def containing(self, phrase: str, other_locales: bool = False) -> list[Occurrence]:
+        """The texts that hold the phrase as whole words."""
+        needle = fold(phrase)
+        whole = re.compile(r"(?<!\w)" * needle[:1].isalnum() + re.escape(needle) + r"(?!\w)" * needle[-1:].isalnum())
+        longest = max(re.split(r"[ '.]", needle), key=len)
+        candidates = (found for path in self.files_with(phrase, other_locales) for found in self.occurrences(path))
+        return [
+            found
+            for found in candidates
+            if longest in found.text.value.lower() and whole.search(fold(found.text.value))
+        ]
+
+    def filled_in(self, phrase: str) -> list[Occurrence]:
+        """The texts that a phrase from the screen could have come from, once values were filled in or joined to them."""
+        needle = fold(phrase).strip(" .!")
+        words = needle.split()[:30]
+        size = 3 if len(words) > 4 else 2
+        pieces = (self.files_with(" ".join(words[at : at + size])) for at in range(len(words) - size + 1))
+        scored = []
+        for path in list(dict.fromkeys(path for paths in sorted(pieces, key=len) for path in paths))[:12]:
+            for found in self.occurrences(path):
+                if " " in found.text.value:
+                    literal = [part.strip(" .!\"'") for part in _PLACEHOLDER.split(fold(found.text.value))]
+                    shared = sum(len(part) for part in literal if part in needle)
+                    if shared >= max(0.4 * len(needle), 0.6 * sum(map(len, literal)), 10):
+                        scored.append((shared, found))
+        return [found for shared, found in scored if shared == max(score for score, _ in scored)]
+
+    def similar(self, phrase: str, most: int = 5, cutoff: int = 60) -> list[Occurrence]:
+        """The texts that are spelt most nearly like the phrase."""
+        near = process.extract(fold(phrase), self.distinct, scorer=fuzz.ratio, score_cutoff=cutoff, limit=most)
+        return [found for value, _, _ in near for found in self.containing(value) if fold(found.text.value) == value]
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(self._everyday[0].split("\n")))
+
+    def users(self, found: Occurrence) -> list[Use]:
+        return self._graph.symbols.uses("key", found.key) if locale_of(found.path) else []
+
+
+def _is_sentence(key: str) -> bool:
+    return bool(key) and (" " in key or not split_key(key)[1])
+
+
+def _values(facts: Facts, path: str) -> list[str]:
+    if locale_of(path):
+        return [entry.text for entry in facts.entries if entry.text]
+    return [text.value for text in facts.texts] + [
+        ref.name for ref in facts.refs if ref.kind == "key" and _is_sentence(ref.name)
+    ]
