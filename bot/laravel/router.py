@@ -201,6 +201,7 @@ class Declared(Host):
                 self.chain[-1] if self.chain and self.chain[-1].code.start == self.call.code.start else self.call
             ).code,
             names=[text(level["as"]) for level in levels if level.get("as")],
+            group_name="".join(text(group.get("as")) for group in self.groups),
             middleware=[text(name) for level in levels for name in listed(level.get("middleware"))],
             excluded=[text(name) for level in levels for name in listed(level.get("excluded_middleware"))],
             domain=next((text(level["domain"]) for level in reversed(levels) if level.get("domain")), ""),

@@ -22,6 +22,7 @@ class Route:
     names: list[str] = field(default_factory=list)  # the parts of its name, from the outermost group inward
     middleware: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
+    group_name: str = ""  # the start of its name that its groups give it
     domain: str = ""
     wheres: dict[str, str] = field(default_factory=dict)
     renders: tuple[str, str] | None = None  # the kind and name of what Route::view and its like show

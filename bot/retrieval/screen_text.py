@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from bot.laravel.graph import Graph
 from bot.laravel.symbols import Use
 from bot.laravel.translations import split_key
 from bot.source.facts import Facts, Text
-from bot.source.literals import fold
+from bot.source.literals import fold, phrase_pattern
 from bot.source.selection import locale_of
 
 SENTENCE_KEY = "(sentence key)"  # the role of `__('Save changes')`, whose key is also its text
@@ -63,32 +63,26 @@ class ScreenTexts:
             at = ends[position]
         return found
 
-    def occurrences(self, path: str) -> Iterator[Occurrence]:
+    def occurrences(self, path: str, pattern: re.Pattern[str]) -> Iterator[Occurrence]:
+        """The file's texts in which the pattern is found."""
         facts = self._snapshot.facts(path)
         if locale_of(path):
-            content = self._snapshot.read(path) or b""
-            for entry in facts.entries:
-                if entry.text is not None:
-                    syntax = "json" if path.endswith(".json") else "php" + chr(content[entry.start])
-                    text = Text(entry.text, entry.start + 1, entry.end - 1, entry.line, syntax)
-                    yield Occurrence(path, text, self._graph.translations.key_of(path, entry))
+            entries = [entry for entry in facts.entries if entry.text and pattern.search(entry.text)]
+            content = self._snapshot.read(path) or b"" if entries else b""
+            for entry in entries:
+                syntax = "json" if path.endswith(".json") else "php" + chr(content[entry.start])
+                text = Text(entry.text or "", entry.start + 1, entry.end - 1, entry.line, syntax)
+                yield Occurrence(path, text, self._graph.translations.key_of(path, entry))
             return
-        yield from (Occurrence(path, text) for text in facts.texts)
+        yield from (Occurrence(path, text) for text in facts.texts if pattern.search(text.value))
         for ref in facts.refs:
-            if ref.kind == "key" and _is_sentence(ref.name):
+            if ref.kind == "key" and pattern.search(ref.name) and _is_sentence(ref.name):
                 yield Occurrence(path, Text(ref.name, ref.start, ref.end, ref.line, "", SENTENCE_KEY), ref.name)
 
-    def containing(self, phrase: str, other_locales: bool = False) -> list[Occurrence]:
-        """The texts that hold the phrase as whole words."""
-        needle = fold(phrase)
-        whole = re.compile(r"(?<!\w)" * needle[:1].isalnum() + re.escape(needle) + r"(?!\w)" * needle[-1:].isalnum())
-        longest = max(re.split(r"[ '.]", needle), key=len)
-        candidates = (found for path in self.files_with(phrase, other_locales) for found in self.occurrences(path))
-        return [
-            found
-            for found in candidates
-            if longest in found.text.value.lower() and whole.search(fold(found.text.value))
-        ]
+    def containing(self, phrase: str, only: Callable[[str], bool] = bool) -> list[Occurrence]:
+        """The texts that hold the phrase as whole words, in the files that `only` accepts."""
+        pattern = phrase_pattern(phrase, any_case=True)
+        return [found for path in filter(only, self.files_with(phrase)) for found in self.occurrences(path, pattern)]
 
     def filled_in(self, phrase: str) -> list[Occurrence]:
         """The texts that a phrase from the screen could have come from, once values were filled in or joined to them."""
@@ -96,9 +90,10 @@ class ScreenTexts:
         words = needle.split()[:30]
         size = 3 if len(words) > 4 else 2
         pieces = (self.files_with(" ".join(words[at : at + size])) for at in range(len(words) - size + 1))
+        telling = re.compile("|".join(map(re.escape, sorted(words, key=len)[-3:])), re.IGNORECASE)
         scored = []
         for path in list(dict.fromkeys(path for paths in sorted(pieces, key=len) for path in paths))[:12]:
-            for found in self.occurrences(path):
+            for found in self.occurrences(path, telling):
                 if " " in found.text.value:
                     literal = [part.strip(" .!\"'") for part in _PLACEHOLDER.split(fold(found.text.value))]
                     shared = sum(len(part) for part in literal if part in needle)

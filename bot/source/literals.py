@@ -110,3 +110,15 @@ def pieces(source: bytes, syntax: str) -> list[tuple[str, int]]:
 def fold(text: str) -> str:
     """Text as people compare it: letter case, runs of white space and the shape of quote marks do not count."""
     return " ".join(text.lower().replace("’", "'").replace("‘", "'").replace("…", "...").split())
+
+
+_SPACE_OR_APOSTROPHE = {" ": r"\s+", "'": "['’‘]", "’": "['’‘]", "…": r"(?:…|\.\.\.)"}
+
+
+def phrase_pattern(phrase: str, any_case: bool) -> re.Pattern[str]:
+    """The phrase as whole words, however its spaces and apostrophes are written."""
+    words = " ".join(phrase.split()).replace("...", "…")
+    body = "".join(_SPACE_OR_APOSTROPHE.get(character) or re.escape(character) for character in words)
+    # `:name` is a placeholder, not the word "name".
+    before, after = r"(?<![\w$])(?<!(?<!\w):)" * words[:1].isalnum(), r"(?!\w)" * words[-1:].isalnum()
+    return re.compile(before + body + after, re.IGNORECASE if any_case else 0)

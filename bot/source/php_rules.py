@@ -8,7 +8,7 @@ from bot.source.facts import Lines, Rule, RuleItem
 from bot.source.grammars import parts
 from bot.source.php_syntax import MEMBER_CALLS, STRINGS, PhpFile, items
 
-_RULE_NAME = re.compile(
+RULE_NAME = re.compile(
     r"(?:accepted|active_url|after\w*|alpha\w*|array|bail|before\w*|between|bool(?:ean)?|confirmed|current_password|date\w*"
     r"|decimal|different|digits\w*|distinct|email|ends_with|exclude\w*|exists|file|filled|gte?|image|in|int(?:eger)?|ip"
     r"|json|lowercase|lte?|max|mime\w+|min|not_in|not_regex|nullable|numeric|present|prohibited\w*|regex|required\w*"
@@ -23,7 +23,7 @@ _UNMISTAKABLE = re.compile(r"(?:max|min|unique|exists|between):")
 def read_rule(field: str, value: Node, php: PhpFile, lines: Lines) -> Rule | None:
     is_list = value.type == "array_creation_expression"
     found = _listed(value, php) if is_list else _piped(value, php)
-    if not any(_RULE_NAME.match(item.text) for item in found):
+    if not any(RULE_NAME.match(item.text) for item in found):
         return None
     if not (any(_UNMISTAKABLE.match(item.text) for item in found) or _in_validation(value, php)):
         return None

@@ -1,0 +1,107 @@
+"""Adding middleware to one route, or taking it off."""
+
+import re
+from collections.abc import Iterator
+
+from bot.core.notes import note
+from bot.edits.operations import CannotError, SetMiddleware
+from bot.edits.workspace import Splice, Workspace
+from bot.edits.writing import indentation_at, insert_after, newline_of, quoted, remove_item
+from bot.laravel.graph import Graph
+from bot.laravel.routes import Route
+from bot.laravel.values import Written
+from bot.source.php_syntax import short
+from bot.source.program import Code
+
+FRAMEWORK_MIDDLEWARE = (
+    *("auth", "auth.basic", "auth.session", "cache.headers", "can", "guest", "password.confirm", "precognitive"),
+    *("signed", "throttle", "verified", "web", "api"),
+)
+
+
+def known_middleware(graph: Graph) -> set[str]:
+    used = (name.partition(":")[0] for route in graph.routes for name in route.middleware)
+    return {*FRAMEWORK_MIDDLEWARE, *graph.middleware_aliases, *used}
+
+
+def set_middleware(workspace: Workspace, operation: SetMiddleware) -> None:
+    graph, name = workspace.codebase.graph, operation.middleware
+    route = next((route for route in graph.routes if route.label == operation.route), None)
+    if route is None:
+        raise CannotError(note("route_unknown", name=operation.route))
+    if name.partition(":")[0] not in known_middleware(graph) and not graph.symbols.find_class(name):
+        raise CannotError(note("middleware_unknown", name=name))
+    if route.resource_method and sum(other.declaration is route.declaration for other in graph.routes) > 1:
+        raise CannotError(note("route_is_resource", route=route.label, place=route.place))
+    content = workspace.read(route.path)
+    splices = _remove(content, route, name) if operation.remove else _add(content, route, name)
+    workspace.splice(route.path, splices, note("reason_declares_route", name=route.label))
+    workspace.tell(workspace.understood, note("understood_middleware_off" if operation.remove else "understood_middleware", name=name, route=route.label))
+
+
+def _calls(route: Route, name: str) -> Iterator[Code]:
+    """The calls of this name in the route's own declaration, last first."""
+    code = route.declaration
+    while code.kind == "method":
+        if code.text == name and len(code.parts) > 1:
+            yield code
+        code = code.parts[0]
+
+
+def _is_own(route: Route, given: str) -> bool:
+    declaration = route.declaration
+    return isinstance(given, Written) and given.path == route.path and declaration.start <= given.code.start < declaration.end
+
+
+def _literal(content: bytes, name: str) -> bytes:
+    if "\\" not in name:
+        return quoted(name)
+    return (short(name) if f"use {name};".encode() in content else "\\" + name).encode() + b"::class"
+
+
+def _chained(content: bytes, route: Route, call: bytes) -> list[Splice]:
+    end = route.declaration.end
+    last_line = content[content.rfind(b"\n", 0, end) + 1 : end]
+    return [Splice(end, end, (newline_of(content) + indentation_at(content, end) if last_line.lstrip().startswith(b"->") else b"") + call)]
+
+
+def _add(content: bytes, route: Route, name: str) -> list[Splice]:
+    if name in route.active_middleware:
+        raise CannotError(note("middleware_present", name=name, route=route.label))
+    for given in route.excluded:
+        if given == name and _is_own(route, given):
+            return _take_out(content, route, given, "withoutMiddleware")
+    for given in route.middleware:  # a second limit would not lift the first
+        if isinstance(given, Written) and _is_own(route, given) and given.startswith("throttle") and name.startswith("throttle"):
+            return [Splice(given.code.start, given.code.end, quoted(name))]
+    call, new = next(_calls(route, "middleware"), None), _literal(content, name)
+    last = call.parts[-1] if call else None
+    if last and last.kind == "array" and last.parts:
+        return insert_after(content, (last.parts[-1].parts[0].start, last.parts[-1].parts[-1].end), new)
+    if call and last and len(call.parts) == 2 and last.kind in ("string", "member"):
+        return [Splice(last.start, last.end, b"[" + content[last.start : last.end] + b", " + new + b"]")]
+    return _chained(content, route, b"->middleware(" + new + b")")
+
+
+def _remove(content: bytes, route: Route, name: str) -> list[Splice]:
+    present = [given for given in route.middleware if name in (given, given.partition(":")[0]) and given not in route.excluded]
+    if not present:
+        raise CannotError(note("middleware_absent", name=name, route=route.label, names=[short(one) for one in route.active_middleware] or ["–"]))
+    own = [splice for given in present if _is_own(route, given) for splice in _take_out(content, route, given, "middleware")]
+    inherited = {given for given in present if not _is_own(route, given)} if not own else set()
+    return own + [splice for given in inherited for splice in _chained(content, route, b"->withoutMiddleware(" + _literal(content, given) + b")")]
+
+
+def _take_out(content: bytes, route: Route, given: str, call_name: str) -> list[Splice]:
+    at = given.code.start if isinstance(given, Written) else -1
+    for call in _calls(route, call_name):
+        receiver, *arguments = call.parts
+        items = [item.parts[-1] for item in arguments[0].parts] if arguments[0].kind == "array" else arguments
+        starts = [item.start for item in items]
+        if at in starts and len(items) > 1:
+            return [remove_item(content, [(item.start, item.end) for item in items], starts.index(at))]
+        if at in starts and receiver.kind == "method":
+            return [Splice(receiver.end, call.end, b"")]
+        if at in starts and (arrow := re.compile(rb"\s*->").match(content, call.end)):  # `Route::middleware(...)->get(...)`
+            return [Splice(receiver.end, arrow.end(), b"::")]
+    raise CannotError(note("middleware_built", name=given, place=route.place))

@@ -1,0 +1,131 @@
+"""Renaming a route or a view, with every reference."""
+
+import re
+from collections import defaultdict
+from fnmatch import fnmatchcase
+
+from bot.core.notes import Note, Place, note
+from bot.edits.operations import CannotError, RenameRoute, RenameView
+from bot.edits.workspace import Splice, Workspace
+from bot.edits.writing import quoted
+from bot.laravel.routes import Route
+from bot.laravel.values import Written
+from bot.retrieval.codebase import Codebase
+from bot.source.selection import locale_of
+
+_NAME = re.compile(r"(?:[\w-]+::?)?[\w-]+(?:\.[\w-]+)*", re.ASCII)
+_TAKES_ROUTE = re.compile(r"route|active", re.IGNORECASE)
+_TAKES_VIEW = re.compile(r"view|template|layout|markdown|partial|include", re.IGNORECASE)
+Splices = defaultdict[str, list[Splice]]
+
+
+def rename_route(workspace: Workspace, operation: RenameRoute) -> None:
+    codebase, old, new = workspace.codebase, operation.old, operation.new
+    graph = codebase.graph
+    _check_names(new, "route", old if old not in graph.named_routes else None, new in graph.named_routes)
+    splices: Splices = defaultdict(list)
+    for route in (route for route in graph.routes if route.name == old):
+        path, splice = _declare_as(route, new, graph.routes)
+        splices[path].append(splice)
+    declared = set(splices)
+    for use in graph.symbols.uses("route", old):
+        if not use.ref.dynamic:
+            splices[use.path].append(Splice(use.ref.start, use.ref.end, new.encode()))
+    _follow_strings(workspace, old, new, _TAKES_ROUTE, splices)
+    _mention_patterns(workspace, "route", old, new)
+    for path, listed in splices.items():
+        workspace.splice(path, listed, note("reason_declares_route" if path in declared else "reason_refers", name=old))
+    workspace.tell(workspace.understood, note("understood_rename_route", old=old, new=new))
+
+
+def _check_names(new: str, kind: str, unknown: str | None, is_taken: bool) -> None:
+    if unknown is not None:
+        raise CannotError(note(f"{kind}_unknown", name=unknown))
+    if not _NAME.fullmatch(new) or is_taken:
+        raise CannotError(note("name_taken" if is_taken else "name_invalid", name=new))
+
+
+def _declare_as(route: Route, new: str, routes: list[Route]) -> tuple[str, Splice]:
+    """The edit that gives the route its new name, and no other route."""
+    for at, part in reversed(list(enumerate(route.names))):
+        before, after = "".join(route.names[:at]), "".join(route.names[at + 1 :])
+        if isinstance(part, Written) and new.startswith(before) and new.endswith(after) and len(new) > len(before + after):
+            sharing = {other.name for other in routes for name in other.names if isinstance(name, Written) and name.code is part.code}
+            if len(sharing) == 1:
+                return part.path, Splice(part.code.start + 1, part.code.end - 1, new[len(before) : len(new) - len(after)].encode())
+    prefix = route.group_name
+    if not new.startswith(prefix):
+        raise CannotError(note("route_prefix_shared", name=route.name, prefix=prefix))
+    if not route.resource_method or route.declaration.text.endswith("esources"):
+        raise CannotError(note("route_name_built", name=route.name, place=route.place))
+    call = b"->name(" + quoted(route.resource_method) + b", " + quoted(new[len(prefix) :]) + b")"
+    return route.path, Splice(route.declaration.end, route.declaration.end, call)
+
+
+def _follow_strings(workspace: Workspace, old: str, new: str, takes_name: re.Pattern[str], splices: Splices) -> None:
+    """Other strings that are exactly the old name: renamed where their place says what they are, else pointed out."""
+    codebase, left = workspace.codebase, []
+    for found in codebase.texts.containing(old):
+        text = found.text
+        is_edited = any(splice.start <= text.start < splice.end for splice in splices.get(found.path, ()))
+        if text.value == old and text.syntax != "html" and not found.key and not locale_of(found.path) and not is_edited:
+            if takes_name.search(text.role) and not _is_other_router(found.path, text.role):
+                splices[found.path].append(Splice(text.start, text.end, new.encode()))
+            elif re.search(r"[.:-]", old):
+                left.append(found.place)
+    if left:
+        workspace.remarks.append(note("remark_same_string", name=old, places=left[:6], more=max(len(left) - 6, 0)))
+
+
+def _is_other_router(path: str, role: str) -> bool:
+    """A script's own router has names of its own, and `$request->route('id')` takes a parameter."""
+    return not path.endswith(".php") or role in ("route()", "Notification::route()", "Route::input()") or "Route::" in role
+
+
+def _mention_patterns(workspace: Workspace, kind: str, old: str, new: str) -> None:
+    symbols, places = workspace.codebase.graph.symbols, list[Place]()
+    for name in symbols.names(kind):
+        pattern = name if "*" in name else name + "*"
+        if name and fnmatchcase(old, pattern) and not ("*" in name and fnmatchcase(new, pattern)):
+            places += [use.place for use in symbols.uses(kind, name) if use.ref.dynamic or "*" in name]
+    if places:
+        workspace.remarks.append(note("remark_built_name", name=old, places=places[:6], more=max(len(places) - 6, 0)))
+
+
+def rename_view(workspace: Workspace, operation: RenameView) -> None:
+    graph, old, new = workspace.codebase.graph, operation.old, operation.new
+    path = graph.views.resolve("view", old)
+    _check_names(new, "view", None if path else old, graph.views.resolve("view", new) is not None)
+    namespace, _, bare = old.rpartition("::")
+    ending = re.search("[./]".join(map(re.escape, bare.split("."))) + r"((?:\.blade)?\.php)$", path or "")
+    if not path or not ending or new.rpartition("::")[0] != namespace:
+        raise CannotError(note("name_invalid", name=new))
+    users = graph.users_of(path, shown_only=True)
+    if not users and (reason := _found_by_convention(workspace.codebase, path, old)):
+        raise CannotError(reason)
+
+    splices: Splices = defaultdict(list)
+    for use in users:
+        content, ref = workspace.read(use.path), use.ref
+        if ref.kind == "view":
+            written = new.replace(".", "/") if "/" in ref.name and "." not in ref.name else new
+            splices[use.path].append(Splice(ref.start, ref.end, written.encode()))
+        elif (tag := re.sub(rf"(^|(?<=::)){'components' if ref.kind == 'component' else 'livewire'}\.", "", new)) != new:
+            closing = re.finditer(rb"</(?:x[-:]|livewire:)(" + re.escape(ref.name.encode()) + rb")\s*>", content)
+            splices[use.path] += [Splice(*span, tag.encode()) for span in [(ref.start, ref.end), *(found.span(1) for found in closing)]]
+        else:
+            raise CannotError(note("view_is_component", name=old))
+    _follow_strings(workspace, old, new, _TAKES_VIEW, splices)
+    _mention_patterns(workspace, "view", old, new)
+    for user, listed in splices.items():
+        workspace.splice(user, listed, note("reason_refers", name=old))
+    workspace.move(path, path[: ending.start()] + new.rpartition("::")[2].replace(".", "/") + ending[1], note("reason_moved", path=path))
+    workspace.tell(workspace.understood, note("understood_rename_view", old=old, new=new))
+
+
+def _found_by_convention(codebase: Codebase, path: str, name: str) -> Note | None:
+    """Nothing names such a view, so nothing would follow it to its new name."""
+    graph = codebase.graph
+    is_implicit = re.fullmatch(r"errors\.\d\w\w|vendor\..*", name) or any(graph.views.implicit_view(other) == path for other in graph.snapshot.files)
+    built = (use for known in graph.symbols.names("view") if known and name.startswith(known) for use in graph.symbols.uses("view", known))
+    return note("view_by_convention", name=name) if is_implicit or any(use.ref.dynamic for use in built) else None

@@ -1,0 +1,148 @@
+"""Replacing screen text where it is written, and moving it to a translation key."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from bot.core.notes import Place, note
+from bot.edits.operations import CannotError, ExtractText, ReplaceText
+from bot.edits.workspace import Splice, Workspace
+from bot.edits.writing import quoted, rewrite
+from bot.retrieval.codebase import Codebase
+from bot.retrieval.screen_text import SENTENCE_KEY, Occurrence
+from bot.source.facts import Lines, Text
+from bot.source.literals import phrase_pattern
+from bot.source.php import COMPARED_ROLE
+from bot.source.reading import format_of
+from bot.source.selection import is_test, locale_of
+
+_SHOWN_ATTRIBUTE = re.compile(
+    r"=.*(title|placeholder|alt|label|tooltip|text|message|confirm|description|heading|header|content|caption|hint|help|button|value)", re.IGNORECASE
+)
+_CODE_ROLE = re.compile(
+    r"^=?(id|name|for|type|class\w*|key|icon|href|src|route|component|event|method|action|model|field|column|as|to|ref|slot|code)$|^=(wire|x-|v-|data-(?!.*(title|text|confirm|tip|content)))"
+    r"|(header|where\w*|orderBy|select|querySelector\w*|getElementBy\w+|addEventListener|\$?emit|\$?on|dispatch|[gs]etItem|has|input|query|in_array|includes)\(\)$",
+    re.IGNORECASE,
+)
+_TRIMMINGS = " \t\r\n.:!?*…"
+
+
+class Match(NamedTuple):
+    found: Occurrence
+    spans: list[tuple[int, int]]  # in the text's value
+    number: int  # its place among the file's matches
+    is_whole: bool
+    is_same_case: bool
+
+
+def is_on_screen(found: Occurrence) -> bool:
+    """False for a string that the code compares, looks up or uses as a name."""
+    text = found.text
+    if found.key or text.syntax == "html":
+        return True
+    has_space = " " in text.value.strip()
+    if text.role.startswith(COMPARED_ROLE) or (_CODE_ROLE.search(text.role) and not (has_space and text.role.lstrip("=") in ("name", "header()"))):
+        return False
+    if text.role.startswith("=") and text.syntax != "prop":
+        return bool(_SHOWN_ATTRIBUTE.match(text.role)) and (text.role != "=value" or not text.value.islower())
+    return has_space or bool(_SHOWN_ATTRIBUTE.match("=" + text.role)) or not re.search(r"^[^A-ZÀ-Þ]|\w[_./\\]\w|[a-z][A-Z]", text.value.strip())
+
+
+def matches_in(codebase: Codebase, path: str, phrase: str) -> list[Match]:
+    loose, strict = phrase_pattern(phrase, any_case=True), phrase_pattern(phrase, any_case=False)
+    found = list(codebase.texts.occurrences(path, loose)) or _plain_lines(codebase, path, loose)
+    matches: list[Match] = []
+    for occurrence in filter(is_on_screen, found):
+        value = occurrence.text.value
+        same_case = [hit.span() for hit in strict.finditer(value)]
+        spans = same_case or [hit.span() for hit in loose.finditer(value)]
+        is_whole = not (value[: spans[0][0]] + value[spans[0][1] :]).strip(_TRIMMINGS)
+        matches.append(Match(occurrence, spans, len(matches), is_whole, bool(same_case)))
+    return matches
+
+
+def _plain_lines(codebase: Codebase, path: str, pattern: re.Pattern[str]) -> list[Occurrence]:
+    """In prose, every line is text."""
+    content = codebase.snapshot.read(path) if path.lower().endswith((".md", ".txt", ".rst", ".markdown")) else None
+    lines = Lines(content or b"")
+    texts = (Text(line[0].decode(errors="replace"), *line.span(), lines.at(line.start()), "nowdoc", "text") for line in re.finditer(rb"[^\r\n]+", content or b""))
+    return [Occurrence(path, text) for text in texts if pattern.search(text.value)]
+
+
+def _picked(workspace: Workspace, path: str, phrase: str, picks: tuple[int, ...], key: str = "") -> list[Match]:
+    workspace.read(path)
+    matches = matches_in(workspace.codebase, path, phrase)
+    chosen = [match for match in matches if (match.found.key == key if key else not picks or match.number in picks)]
+    if not chosen or (picks and len(chosen) < len(picks)):
+        raise CannotError(note("text_not_in_file", text=phrase, path=path))
+    return chosen
+
+
+def replace_text(workspace: Workspace, operation: ReplaceText) -> None:
+    path, codebase = operation.path, workspace.codebase
+    matches = _picked(workspace, path, operation.old, operation.picks, operation.key)
+    content, splices = workspace.read(path), []
+    for match in matches:
+        text, new = _writable(match.found.text, content, path), operation.new
+        # "Name" typed for the label "Name:" keeps the colon, unless the new text brings its own.
+        tail = text.value[match.spans[0][1] :].strip()
+        new = new.removesuffix(tail) if match.is_whole and tail else new
+        splices += rewrite(content, text, match.spans, new)
+    locale, key = locale_of(path), matches[0].found.key
+    why = note("reason_key", key=key, locale=locale) if locale else note("reason_test" if is_test(path) else "reason_text")
+    workspace.splice(path, splices, why)
+    workspace.tell(workspace.understood, note("understood_replace", old=operation.old, new=operation.new))
+    if locale:
+        workspace.keys += [key] * (key not in workspace.keys)
+        users = list(dict.fromkeys(use.path for use in codebase.texts.users(matches[0].found) if not is_test(use.path)))
+        if len(users) > 1:
+            workspace.tell(workspace.remarks, note("remark_shared_key", key=key, places=list(map(Place, users[:6])), more=max(len(users) - 6, 0)))
+        elif users:
+            workspace.tell(workspace.reasons[path], note("reason_used_in", place=Place(users[0])))
+
+
+def _writable(text: Text, content: bytes, path: str) -> Text:
+    """A sentence that is its own key is recorded as a name; to be written it needs its syntax."""
+    if text.role != SENTENCE_KEY:
+        return text
+    language = "php" if path.endswith(".php") else "js"
+    in_attribute = re.search(rb'[:@][\w.-]+="[^"]*$', content[max(text.start - 300, 0) : text.start])
+    host = "" if format_of(path) not in ("blade", "vue") else '"' if in_attribute else "template"
+    return Text(text.value, text.start, text.end, text.line, language + chr(content[text.start - 1]), text.role, host)
+
+
+def extract_text(workspace: Workspace, operation: ExtractText) -> None:
+    path, codebase = operation.path, workspace.codebase
+    content, facts = workspace.read(path), codebase.snapshot.facts(path)
+    helper = _helper(codebase, path)
+    call = helper.encode() + b"(" + quoted(operation.key) + b")"
+    echo = call if helper == "@lang" else b"{" + call + b"}" if path.endswith("sx") else b"{{ " + call + b" }}"
+    call = call.replace(b"@lang", b"__", 1)
+    splices = []
+    for match in _picked(workspace, path, operation.text, operation.picks):
+        text = match.found.text
+        is_entire = match.spans == [(0, len(text.value))] and content[text.start - 1] == content[text.end] != ord(" ")
+        chunk = facts.chunk_at(text.line)
+        if text.syntax == "html" or (text.syntax.startswith("html") and format_of(path) == "blade"):
+            splices += [Splice(start, end, echo) for start, end, _ in rewrite(content, text, match.spans, "")]
+        elif is_entire and text.role.startswith("=") and not path.endswith("sx"):
+            splices.append(Splice(text.start - len(text.role) - 1, text.end + 1, b":" + text.role[1:].encode() + b'="' + call + b'"'))
+        elif is_entire and text.syntax[-1] in "'\"" and not (facts.entries or (chunk and chunk.kind == "class")):
+            splices.append(Splice(text.start - 1, text.end + 1, echo if text.role and text.syntax.startswith("html") else call))
+        else:
+            raise CannotError(note("text_not_extractable", text=operation.text, place=match.found.place))
+    workspace.splice(path, splices, note("reason_text"))
+    workspace.tell(workspace.understood, note("understood_extract", text=operation.text, key=operation.key))
+
+
+def _helper(codebase: Codebase, path: str) -> str:
+    """The translation function that this file, or else its kind of file, uses most."""
+    files = codebase.snapshot.files
+    alike = (other for other in files if format_of(other) == format_of(path))
+    for paths in ([path], alike):
+        vias = (ref.via.removesuffix("()") for other in paths for ref in files[other].refs if ref.kind == "key")
+        if used := Counter(via for via in vias if via in ("__", "trans", "@lang", "$t", "t")):
+            return used.most_common(1)[0][0]
+    if not path.endswith(".php"):
+        raise CannotError(note("no_translation_helper", path=path))
+    return "__"

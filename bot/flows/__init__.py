@@ -1,0 +1,1 @@
+"""What Smid does for a request, whichever door it came through."""

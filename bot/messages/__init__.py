@@ -1,0 +1,1 @@
+"""Everything that Smid says, in Dutch, English and German."""

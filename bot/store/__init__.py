@@ -1,0 +1,1 @@
+"""The database: jobs, thread logs, proposals and hooks."""

@@ -1,0 +1,1 @@
+"""Reading a request in Dutch, English or German as exact operations."""

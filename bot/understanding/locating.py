@@ -1,0 +1,106 @@
+"""From a quoted text and a scope to its targets, or to a question about which one is meant."""
+
+from collections.abc import Callable
+
+from bot.core.notes import Note, note
+from bot.edits.operations import Operation
+from bot.laravel.pages import routes_reaching
+from bot.source.selection import is_test, locale_of
+from bot.understanding.request import Choice, Request, UnclearError
+from bot.understanding.scope import Scope, distance_in
+from bot.understanding.targets import Target, by_description, by_element, closest_matches, in_one_language, narrowed, targets_of
+
+Build = Callable[[Target, str], list[Operation]]  # the operations for a target, given the text as it stands there
+
+
+def locate(request: Request, old: str, new: str, scope: Scope, build: Build, hard_coded_only: bool = False) -> list[Operation]:
+    found = targets_of(request.codebase, old, scope)
+    found = [target for target in found if not (hard_coded_only and target.matches[0].found.key)]
+    if not found:
+        raise UnclearError(note("text_not_found", text=old), choices=_near_matches(request, old, new, scope, build))
+    targets = in_one_language(request, closest_matches(_in_scope(found, scope), old, scope.is_everywhere), new, scope)
+    doubt = _doubt(scope, targets)
+    if not targets:
+        targets = in_one_language(request, closest_matches(found, old, scope.is_everywhere), new, scope)
+        # The graph cannot see every way in which a text reaches a page, such as a redirect's message.
+        is_unplaced = len(targets) == 1 and not scope.excluded and not request.scope and _could_be_anywhere(targets[0], scope)
+        doubt = None if is_unplaced else note("text_not_in_scope", text=old, names=scope.names or scope.keys or scope.locales or ["…"])
+    if not scope.is_everywhere:
+        targets = _nearest(by_description(targets, scope), scope)
+        targets = by_element([target for target in targets if target.shown_at] or targets, scope.elements)
+    elif scope.excluded_words or (scope.words and not scope.places):
+        targets = by_description(targets, scope)
+
+    if scope.is_one and not scope.places:
+        targets = [Target(target.codebase, [match]) for target in targets for match in target.matches]
+    is_each_named = scope.places and all(target.distance(scope.places) == 0 for target in targets) and len(scope.names) >= len(targets)
+    if doubt is None and len(targets) > 1 and not (scope.is_everywhere or is_each_named):
+        doubt = note("text_ambiguous", text=old)
+    if doubt is None and scope.is_only_there and targets and _is_shared_beyond(targets[0], scope):
+        doubt = note("key_is_shared", key=targets[0].key)
+    if doubt or not targets:
+        raise UnclearError(doubt or note("text_not_found", text=old), choices=[_choice(target, old, build) for target in targets])
+    _mention_the_rest(request, old, targets, found)
+    return [operation for target in targets for operation in build(target, old)]
+
+
+def _in_scope(targets: list[Target], scope: Scope) -> list[Target]:
+    if scope.keys:
+        targets = [target for target in targets if target.key in scope.keys]
+    if scope.places:
+        targets = [target for target in targets if target.distance(scope.places) is not None]
+        targets = narrowed(targets, lambda match: locale_of(match.found.path) or distance_in(scope.places, match.found.place) is not None)
+    return [target for target in targets if target.distance(scope.excluded) is None or (scope.places and len(targets) == 1)]
+
+
+def _doubt(scope: Scope, targets: list[Target]) -> Note | None:
+    """A name that the repository lacks may still be a loose way to write where the text is."""
+    for name in scope.unknown:
+        parts = [part for part in name.lower().replace(".", "/").replace("-", "/").replace("_", "/").split("/") if part not in ("", "blade", "php")]
+        if not any(all(part in place.path.lower() for part in parts) for target in targets for place in target.places):
+            return note("name_not_found", name=name)
+    return None
+
+
+def _could_be_anywhere(target: Target, scope: Scope) -> bool:
+    graph = target.codebase.graph
+    names_a_page = any(place.start for place in scope.places)
+    in_views = [place for place in target.places if place.path in graph.views.names]
+    return names_a_page and not scope.keys and not routes_reaching(graph, in_views)
+
+
+def _nearest(targets: list[Target], scope: Scope) -> list[Target]:
+    """A page's own text before that of the layout which it shares with other pages."""
+    distances = [target.distance(scope.places) or 0 for target in targets]
+    return [target for target, distance in zip(targets, distances, strict=True) if distance == min(distances)]
+
+
+def _is_shared_beyond(target: Target, scope: Scope) -> bool:
+    outside = {place.path for place in target.places if distance_in(scope.places, place) is None}
+    return bool(target.key) and len(outside) > (0 if scope.places else 1)
+
+
+def _choice(target: Target, old: str, build: Build) -> Choice:
+    first = target.matches[0].found
+    shown = list(dict.fromkeys(place.path for place in target.places)) if target.key else []
+    label = note("option_key" if shown else "option_text", text=first.text.value[:80], place=first.place, key=target.key, paths=shown[:2], more=max(len(shown) - 2, 0))
+    return Choice(label, [target.path, target.key, *shown], build(target, old))
+
+
+def _near_matches(request: Request, old: str, new: str, scope: Scope, build: Build) -> list[Choice]:
+    texts, typos = request.codebase.texts, request.codebase.engines.typos
+    near = [one.text.value for one in texts.filled_in(old) + texts.similar(old) if not is_test(one.path)] + (typos.phrases(old) if typos else [])
+    choices = []
+    for text in list(dict.fromkeys(near))[:4]:
+        targets = closest_matches(targets_of(request.codebase, text, Scope()), text, is_everywhere=False)
+        choices += [_choice(target, text, build) for target in in_one_language(request, targets, new, scope)[:2]]
+    return choices[:5]
+
+
+def _mention_the_rest(request: Request, old: str, chosen: list[Target], found: list[Target]) -> None:
+    taken = {match.found for target in chosen for match in target.matches}
+    languages = {locale_of(target.path).partition("_")[0] for target in chosen} | {""}
+    same = (match for target in found for match in target.matches if match.is_whole and match.found not in taken)
+    left = list(dict.fromkeys(match.found.place for match in same if locale_of(match.found.path).partition("_")[0] in languages))
+    if left:
+        request.remarks.append(note("remark_also_in", text=old, places=left[:5], more=max(len(left) - 5, 0)))

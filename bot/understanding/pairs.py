@@ -1,0 +1,61 @@
+"""Which text in a request is the old one, and which the new."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from bot.understanding.request import Request, Token, has
+
+CERTAIN, LIKELY, POSSIBLE = 3, 2, 1
+
+
+class Pair(NamedTuple):
+    old: Token
+    new: Token
+    strength: int
+
+
+def link(request: Request, first: Token, second: Token) -> Pair:
+    """How two tokens that follow each other relate; strength 0 for not at all."""
+    between = request.between(first, second)
+    words = [token for token in between if token.kind != "mark" or "arrow" in token.cues]
+    is_adjacent = len(words) <= 3 and first.sentence == second.sentence
+    if has(words, "arrow") and len(words) <= 4:
+        return Pair(first, second, CERTAIN)
+    if has(request.near(first, 4, 0), "instead") and not has(request.near(second, 4, 0)[-len(between) or 4 :], "instead"):
+        earlier = [token for token in request.near(first, 6, 0) if token.kind == first.kind]
+        return Pair(first, second, POSSIBLE if earlier else CERTAIN)
+    if has(words[-5:], "instead"):
+        return Pair(second, first, CERTAIN)
+    if has(words[-1:], "not") and is_adjacent and not has(words, "but"):
+        return Pair(second, first, LIKELY)
+    if has(words, "but") and has(request.before(first, 2), "not"):
+        return Pair(first, second, CERTAIN)
+    if has(words[-4:], "present") and not has(words[-2:], "to") and not has(request.near(first, 3, 0), "present") and has(request.clause_of(first), "should", "change"):
+        return Pair(second, first, POSSIBLE)
+    if not words:
+        is_bare = not any(token.text in ",;\n" for token in between)
+        return Pair(first, second, LIKELY if is_bare else 0)
+    if has(words[:1], "and") and len(words) <= 3:
+        return Pair(first, second, 0)
+    if has(words[-2:], "to") and is_adjacent:
+        return Pair(first, second, CERTAIN if len(words) == 1 and not has(words, "at") else LIKELY)
+    return Pair(first, second, LIKELY if has(words[-4:], "to", "should") and first.sentence == second.sentence else POSSIBLE)
+
+
+def pair_up(request: Request, tokens: list[Token], exists: Callable[[Token], bool]) -> list[Pair]:
+    """The surest links first; among equals, those whose old text the repository has."""
+    links = [pair for first, second in pairwise(tokens) if (pair := link(request, first, second)).strength and first.text != second.text]
+    pairs: list[Pair] = []
+    for pair in sorted(links, key=lambda pair: (-pair.strength, not exists(pair.old), exists(pair.new))):
+        if not any({pair.old, pair.new} & {other.old, other.new} for other in pairs):
+            if pair.strength == POSSIBLE and not exists(pair.old) and exists(pair.new):
+                pair = Pair(pair.new, pair.old, POSSIBLE)
+            pairs.append(pair)
+    # "A" and "B" both become "C".
+    for first, second in reversed(list(pairwise(tokens))):
+        partner = next((pair for pair in pairs if pair.old is second), None)
+        is_free = not any(first in pair[:2] for pair in pairs)
+        if partner and is_free and not link(request, first, second).strength and first.sentence == second.sentence and exists(first):
+            pairs.append(Pair(first, partner.new, partner.strength))
+    return sorted(pairs, key=lambda pair: pair.old.at)

@@ -1,0 +1,228 @@
+"""A request as tokens, each marked with the cues that it carries and the clause that it stands in."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from bot.core.language import COMMON_WORDS, Language
+from bot.core.notes import Note, Place
+from bot.edits.operations import Operation
+from bot.retrieval.codebase import Codebase
+from bot.retrieval.mentions import Mention, mentions_in
+from bot.retrieval.subjects import Subject
+from bot.retrieval.words import FILLER, plain_words, stem
+
+ARROWS = ("->", "-->", "=>", "==>", "→", "⇒", "➔", "➜", "⟶", "➡", ">")
+VERBS = ("change", "add", "remove", "rename", "wipe")
+_LONGEST_PHRASE = 3
+
+
+@cache
+def vocabulary() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _cue_index() -> tuple[dict[str, set[str]], list[tuple[str, str]]]:
+    known = vocabulary()
+    lists = known["cues"] | {f"language:{code}": words for code, words in known["languages"].items()}
+    lists |= {f"{kind}:{factor}": words for kind, units in known["units"].items() for words, factor in units.items()}
+    exact: dict[str, set[str]] = {}
+    for cue, words in lists.items():
+        for word in words.split():
+            exact.setdefault(word, set()).add(cue)
+    return exact, [(word, cue) for word, cues in exact.items() if word[0] == word[-1] == "*" for cue in cues]
+
+
+@lru_cache(maxsize=1 << 14)
+def cues_of(phrase: str) -> frozenset[str]:
+    exact, infixes = _cue_index()
+    cuts = range(len(phrase)) if len(phrase) < 50 else ()
+    spellings = [phrase, *(phrase[: at + 1] + "*" for at in cuts if "_" not in phrase[at:]), *("*" + phrase[at:] for at in cuts if "_" not in phrase)]
+    found = {cue for spelling in spellings for cue in exact.get(spelling, ())}
+    return frozenset(found | {cue for word, cue in infixes if word.strip("*") in phrase and "_" not in phrase})
+
+
+@dataclass(eq=False)
+class Token:
+    kind: str
+    text: str
+    start: int
+    end: int
+    is_code: bool
+    at: int
+    cues: set[str] = field(default_factory=set)
+    sentence: int = 0
+    clause: int = 0
+    is_aside: bool = False  # in brackets
+    is_used: bool = False  # part of an operation that has been read
+
+    @property
+    def is_namelike(self) -> bool:
+        return self.kind in ("name", "word", "url") or (self.kind == "quote" and " " not in self.text.strip())
+
+    def value_of(self, kind: str) -> str | None:
+        """The language code or the unit's factor that the word stands for."""
+        return next((cue.partition(":")[2] for cue in self.cues if cue.startswith(kind + ":")), None)
+
+
+def has(tokens: Iterable[Token], *cues: str) -> bool:
+    return any(not token.cues.isdisjoint(cues) for token in tokens)
+
+
+@dataclass
+class Choice:
+    label: Note
+    paths: list[str]
+    operations: list[Operation]
+
+
+class UnclearError(Exception):
+    """The request needs a question before it can be a diff."""
+
+    def __init__(self, *notes: Note, choices: list[Choice] | None = None) -> None:
+        super().__init__(*notes)
+        self.notes, self.choices = list(notes), choices or []
+
+
+class Request:
+    def __init__(self, text: str, language: Language, codebase: Codebase, scope: Place | None = None) -> None:
+        """`scope` is the place that the request was written at, as with an inline comment."""
+        self.text, self.language, self.codebase, self.scope = text, language, codebase, scope
+        self.graph = codebase.graph
+        self.remarks: list[Note] = []
+        self.tokens = [Token(*mention, at) for at, mention in enumerate(mentions_in(text))]
+        self._subjects: dict[int, list[Subject]] = {}
+        self._clauses: dict[int, list[Token]] = {}
+        self._sentences: dict[int, list[Token]] = {}
+        self._mark_cues()
+        self._mark_clauses()
+
+    def _mark_cues(self) -> None:
+        for token in self.tokens:
+            if token.kind == "mark" and token.text in ARROWS:
+                token.cues |= {"arrow", "to"}
+            elif token.kind == "word" or (token.kind == "name" and re.fullmatch(r"[\w-]+|i\.p\.v", token.text) and "_" not in token.text):
+                for size in range(1, _LONGEST_PHRASE + 1):
+                    run = self.tokens[token.at : token.at + size]
+                    cues = cues_of("_".join(part.text.lower() for part in run)) if all(part.kind in ("word", "name") for part in run) else ()
+                    for part in run:
+                        part.cues.update(cues)
+                if "-" in token.text and not token.text.islower():  # "Login-Seite", "API-route"
+                    token.cues.update(cues_of(token.text.lower().rpartition("-")[2]) - set(VERBS))
+        for token in self.tokens:  # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates
+            if token.cues & {"max", "min"}:
+                token.cues.discard("not")
+            if "instead" in token.cues:
+                token.cues -= {"at", "to", "present"}
+
+    def _mark_clauses(self) -> None:
+        sentence = clause = depth = 0
+        for token in self.tokens:
+            opens_order = "and" in token.cues and has(self._skip_politeness(self.after(token, 4))[:1], *VERBS)
+            clause += bool(opens_order or token.cues & {"but", "except"} or token.text == "(")
+            depth += token.text == "("
+            token.sentence, token.clause, token.is_aside = sentence, clause, depth > 0
+            self._clauses.setdefault(clause, []).append(token)
+            self._sentences.setdefault(sentence, []).append(token)
+            if token.kind == "mark" and token.text in ",;.!?\n)":
+                is_stop = token.text in "!?\n;" or (token.text == "." and not self.text[token.end : token.end + 1].strip())
+                clause, sentence, depth = clause + 1, sentence + is_stop, 0 if is_stop else max(depth - (token.text == ")"), 0)
+
+    @staticmethod
+    def _skip_politeness(tokens: list[Token]) -> list[Token]:
+        first = next((at for at, token in enumerate(tokens) if "asking" not in token.cues and token.text not in "-*" and token.kind not in ("mark", "number")), len(tokens))
+        return tokens[first:]
+
+    def before(self, token: Token, count: int) -> list[Token]:
+        return self.tokens[max(token.at - count, 0) : token.at]
+
+    def after(self, token: Token, count: int) -> list[Token]:
+        return self.tokens[token.at + 1 : token.at + 1 + count]
+
+    def between(self, first: Token, second: Token) -> list[Token]:
+        return self.tokens[first.at + 1 : second.at]
+
+    def clause_of(self, token: Token) -> list[Token]:
+        return self._clauses[token.clause]
+
+    def sentence_of(self, token: Token) -> list[Token]:
+        return self._sentences[token.sentence]
+
+    def near(self, token: Token, before: int, after: int) -> list[Token]:
+        return [other for other in self.before(token, before) + self.after(token, after) if other.clause == token.clause]
+
+    def unused(self, *kinds: str) -> list[Token]:
+        return [token for token in self.tokens if token.kind in kinds and not token.is_used]
+
+    def use(self, *tokens: Token) -> None:
+        for token in tokens:
+            token.is_used = True
+
+    def source_of(self, tokens: list[Token]) -> str:
+        return self.text[tokens[0].start : tokens[-1].end].strip(" ,;\n")
+
+    def is_excluded(self, token: Token) -> bool:
+        """Whether the token is named only to say that it must be left alone."""
+        clause = self.clause_of(token)
+        leading = [other for other in self.near(token, 4, 0) if other.kind != "quote"]
+        if "except" in clause[0].cues or any("not" in other.cues and all(self.is_filler(word) or word.cues for word in self.between(other, token)) for other in leading):
+            return True
+        is_the_order = any(other.is_used and other is not token for other in clause)
+        return not is_the_order and (has(clause, "keep") or (has(clause, "not") and has(clause, *VERBS, "touch")))
+
+    def wants(self, cue: str) -> bool:
+        return any(cue in token.cues and not self.is_excluded(token) for token in self.tokens)
+
+    def subjects(self, token: Token, *kinds: str) -> list[Subject]:
+        """What the token names in the repository. A plain word counts next to a word such as "route"."""
+        if token.at not in self._subjects:
+            found = self.codebase.subjects.named(Mention(token.kind, token.text, token.start, token.end), self.text)
+            if not found and token.kind == "word" and token.text.lower() not in COMMON_WORDS[self.language]:
+                announced = {kind for kind in ("route", "view") if has(self.near(token, 2, 1), kind)}
+                found = [subject for subject in self.codebase.subjects.meanings(token.text) if subject.kind in announced] if announced else []
+            self._subjects[token.at] = found
+        return [subject for subject in self._subjects[token.at] if not kinds or subject.kind in kinds]
+
+    def is_filler(self, token: Token) -> bool:
+        word = token.text.lower()
+        return token.kind == "mark" or (token.kind == "word" and (word in COMMON_WORDS[self.language] or word in FILLER))
+
+    def meanings(self, token: Token) -> list[dict[str, float]]:
+        """For each word in the token, the English terms that it can stand for, the word itself at full confidence."""
+        glossary, senses = self.codebase.glossary(self.language), []
+        for word in plain_words(token.text) if not self.is_filler(token) else ():
+            known = glossary.meanings(word)
+            scale = 0.6 if self.language == "en" else 0.95
+            senses += [{term: scale * value for term, value in meaning.items()} for meaning in known] or [{}]
+            senses[-len(known) or -1][stem(word)] = 1.0
+        return senses
+
+    def locales(self, token: Token) -> list[str]:
+        """The locales that the token names, in words or by code; a language that the application lacks is its code."""
+        translations = self.graph.translations
+        if code := token.value_of("language"):
+            is_informal = any(re.match(r"informe|informal|du-form", other.text.lower()) for other in self.near(token, 2, 2))
+            known = translations.locales_of(code)
+            return [locale for locale in known if "informal" in locale and is_informal] or known or [code]
+        if not token.is_namelike or len(token.text) > 12:
+            return []
+        following = self.after(token, 1)
+        is_set_off = token.text.isupper() or token.is_code or any(other.text in (":", "=", ")", *ARROWS) for other in following)
+        is_word = token.text.lower() in COMMON_WORDS[self.language] or token.text.lower() in ("id", "no", "it", "is", "ok", "pr")
+        if token.kind == "quote" and not token.is_code:
+            return []
+        return translations.locales_of(token.text) if not is_word or (is_set_off and token.text not in ("ID", "PR")) or has(self.before(token, 1), "translation") else []
+
+    def orders(self) -> Iterator[list[Token]]:
+        """The clauses that tell Smid to do something."""
+        for clause in self._clauses.values():
+            rest = self._skip_politeness(clause)
+            is_asked = has(clause[:2], "asking") and len(rest) > 1 and rest[0].text.lower() in ("je", "jij", "u", "you", "du", "ihr")
+            is_wished = has(clause, "should") and has(clause, "also")
+            if has(rest if is_asked else rest[:1], *VERBS) or is_wished:
+                yield clause

@@ -1,0 +1,121 @@
+"""Where a request says that something is: files, pages, locales, or a description in words."""
+
+import re
+from dataclasses import dataclass, field
+
+from bot.core.notes import Place
+from bot.laravel.pages import shown_by
+from bot.retrieval.words import count_terms, plain_words, stem
+from bot.source.selection import locale_of
+from bot.understanding.request import VERBS, Request, Token, has
+
+ELEMENTS = ("button", "heading", "placeholder", "label", "tooltip", "column")
+_GENERIC = frozenset(map(stem, "page screen view text label button word app resources blade php js vue src http components partials show display".split()))
+_PHRASE_LENGTH = 7
+Senses = list[dict[str, float]]
+
+
+@dataclass
+class Scope:
+    names: list[str] = field(default_factory=list)  # as the request wrote them
+    places: dict[Place, int] = field(default_factory=dict)  # what they hold or show, by distance
+    excluded: dict[Place, int] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)  # names that the repository does not have
+    keys: list[str] = field(default_factory=list)
+    locales: list[str] = field(default_factory=list)
+    words: Senses = field(default_factory=list)
+    excluded_words: Senses = field(default_factory=list)
+    neighbours: list[str] = field(default_factory=list)  # other quoted texts, on the same screen
+    elements: set[str] = field(default_factory=set)
+    is_everywhere: bool = False
+    is_one: bool = False
+    is_only_there: bool = False
+
+
+def distance_in(places: dict[Place, int], place: Place) -> int | None:
+    near = (distance for held, distance in places.items() if held.path == place.path and (not held.start or held.start <= place.start <= held.end))
+    return min(near, default=None)
+
+
+def read_scope(request: Request, tokens: list[Token]) -> Scope:
+    scope = Scope()
+    if request.scope:
+        scope.places[request.scope] = 0
+        scope.names.append(request.scope.path)
+    described = _describing_a_place(request, tokens)
+    for token in (token for token in tokens if not token.is_used and token.kind != "mark"):
+        is_excluded = request.is_excluded(token)
+        starts = _places_named(request, token)
+        if starts:
+            (scope.excluded if is_excluded else scope.places).update(shown_by(request.graph, starts))
+            scope.names += [] if is_excluded else [token.text]
+            scope.locales += [locale_of(place.path) for place in starts if locale_of(place.path) and not is_excluded]
+        elif keys := request.subjects(token, "key"):
+            scope.keys += [] if is_excluded else [keys[0].name]
+        elif locales := request.locales(token):
+            scope.locales += [] if is_excluded else locales
+        elif is_excluded:
+            scope.excluded_words += _senses(request, token)
+            scope.is_only_there |= token.text.lower().startswith(("ander", "other", "rest", "elders", "elsewhere", "sonst", "overig"))
+        elif _is_unknown_name(request, token):
+            scope.unknown.append(token.text)
+            scope.words += _senses(request, token)
+        else:
+            scope.neighbours += [token.text] if token.kind == "quote" else []
+            scope.words += _senses(request, token) if token in described or token.kind in ("url", "quote") else []
+            scope.elements |= token.cues & set(ELEMENTS)
+            scope.is_everywhere |= "everywhere" in token.cues and not has(request.after(token, 1), "tests")
+            scope.is_one |= "one" in token.cues
+            scope.is_only_there |= "only" in token.cues and has(request.after(token, 1), "at", "here")
+    return scope
+
+
+def _places_named(request: Request, token: Token) -> list[Place]:
+    graph = request.graph
+    subjects = request.subjects(token, "route", "view", "file", "class")
+    routes = [subject.route for subject in subjects if subject.route and not subject.route.is_catch_all]
+    # A page's messages also come from the code that its form posts to.
+    starts = [handler for route in routes if (handler := graph.handler(route))]
+    starts += [Place(place.path) for subject in subjects if not subject.route for place in subject.places]
+    if not starts and token.kind in ("name", "quote") and "/" in token.text.rstrip("/*") and " " not in token.text:
+        folder = "/" + token.text.strip("/*") + "/"
+        starts = [Place(path) for path in graph.snapshot.files if folder in "/" + path and not token.text.startswith("/")]
+    return starts
+
+
+def _is_unknown_name(request: Request, token: Token) -> bool:
+    if token.kind != "name" or token.cues:
+        return False
+    if re.search(r"\.(php|vue|[jt]sx?|json)$|[a-z]{3}[./][a-z]{3}.*[./_-]", token.text):
+        return True
+    return token.text.islower() and bool(re.search(r"\w{3}[._-]\w{3}", token.text)) and has(request.before(token, 1), "at", "view")
+
+
+def _describing_a_place(request: Request, tokens: list[Token]) -> set[Token]:
+    """The words after "on the", and those before "page": elsewhere a word such as "users" is only part of the story."""
+    found: set[Token] = set()
+    for token in tokens:
+        if "at" in token.cues:
+            for word in request.near(token, 0, _PHRASE_LENGTH):
+                if word.is_used or "should" in word.cues or word.text.lower() in ("is", "staat", "steht", "says", "zie", "heet", "heißt"):
+                    break
+                found.add(word)
+        if token.cues & {"place", *ELEMENTS}:
+            found.update([token, *request.near(token, 2, 1)])
+    return found
+
+
+def _senses(request: Request, token: Token) -> Senses:
+    is_instruction = token.cues & {*VERBS, "should", "keep", "tests", "everywhere", "not", "touch"} and not token.cues & {"creating", "updating"}
+    if is_instruction or token.cues & set(ELEMENTS) and len(token.text) < 9:
+        return []
+    if token.kind == "url":
+        return [{stem(word): 1.0} for word in plain_words(re.sub(r"^\w+://[^/]*", "", token.text))]
+    senses = ({term: value for term, value in sense.items() if term not in _GENERIC} for sense in request.meanings(token))
+    return [sense for sense in senses if sense]
+
+
+def fits(words: Senses, description: str) -> list[float]:
+    """For each word, how surely the description holds it."""
+    terms = count_terms(description)
+    return [max((value for term, value in sense.items() if term in terms), default=0) for sense in words]
