@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from bot.flows.libraries import Libraries
 from bot.git.repository import Repository
-from bot.wiring import Indexes
 from config.settings import load_settings
 
 
@@ -22,10 +22,10 @@ def cases_by_commit(files: list[Path], clones: Path) -> Iterator[tuple]:
     for file in files:
         for case in map(json.loads, file.read_text().splitlines()):
             grouped[case["repo"], case["commit"]].append(case | {"set": file.stem})
-    indexes = Indexes(load_settings())
+    libraries = Libraries(load_settings())
     for (name, commit), cases in grouped.items():
         repository = clone_of(clones, name)
-        library = indexes.of_folder(repository)
+        library = libraries.of_clone(repository)
         codebase = library.at(commit)
         library.complete(codebase, lambda done, total: None)
         for case in cases:

@@ -16,6 +16,8 @@ class RepositoryOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     ignore: tuple[str, ...] = ()
+    auto_review: bool = False
+    checks: tuple[str, ...] | None = None  # which of the commands that Smid finds it may run; None for all
     access_mode: AccessMode = "full"
 
     @model_validator(mode="before")

@@ -18,6 +18,10 @@ def _default_data_dir() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "smid"
 
 
+def listed(setting: str) -> list[str]:
+    return setting.replace(",", " ").split()
+
+
 def model_folder() -> Path:
     """Beside the models' downloads, so that one conversion serves every data folder of the machine."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "smid/models"
@@ -30,18 +34,29 @@ class Settings(BaseSettings):
     gitea_token: SecretStr = SecretStr("")
     gitea_webhook_secret: SecretStr = SecretStr("")
     smid_data_dir: Path = Field(default_factory=_default_data_dir)
+    smid_serve: str = "webhook,api,dashboard"
     redis_url: SecretStr = SecretStr("")
     database_url: SecretStr = SecretStr("")
     meili_url: str = ""
     meili_master_key: SecretStr = SecretStr("")
 
+    llm_base_url: str = ""
+    llm_api_key: SecretStr = SecretStr("")
+    llm_model: str = ""  # the first is the default; a repository's named agents may choose among the others
+    llm_context_tokens: int = Field(8000, ge=2000)
+    llm_priors_enable: bool = True
+
     agent_access_mode: AccessMode = "approval"
     agent_default_branch: str = ""
     agent_destructive_ratio: float = Field(0.25, ge=0, le=1)
+    agent_setup_command: str = ""
+    agent_skill_repositories: str = ""
     agent_qa_ctx_budget_tokens: int = Field(6000, ge=200)
     rag_graph_enable: bool = True
     rag_emb_weight: float = Field(1.0, ge=0, le=10)
     rag_emb_model: str = "ibm-granite/granite-embedding-107m-multilingual"
+    stt_model: str = "openai/whisper-small"
+    tts_voice: str = "nl_NL-mls-medium"
     rag_n_results: int = Field(10, ge=1, le=100)
 
     @model_validator(mode="before")
@@ -53,7 +68,7 @@ class Settings(BaseSettings):
         }
         return {name: value for name, value in trimmed.items() if value != ""}
 
-    @field_validator("gitea_url", "meili_url")
+    @field_validator("gitea_url", "meili_url", "llm_base_url")
     @classmethod
     def _web_address(cls, url: str) -> str:
         parts = urlsplit(url)
@@ -61,9 +76,21 @@ class Settings(BaseSettings):
             raise ValueError("must be an address that starts with http:// or https://")
         if parts.username or parts.query:
             raise ValueError("must not hold a user name, password or query")
-        return url.rstrip("/").removesuffix("/api/v1")
+        return url.rstrip("/").removesuffix("/chat/completions")
 
-    @field_validator("gitea_token")
+    @field_validator("gitea_url")
+    @classmethod
+    def _without_api_path(cls, url: str) -> str:
+        return url.removesuffix("/api/v1")
+
+    @field_validator("smid_serve")
+    @classmethod
+    def _known_parts(cls, parts: str) -> str:
+        if not set(listed(parts.lower())) <= {"webhook", "api", "dashboard"}:
+            raise ValueError("must list some of webhook, api and dashboard")
+        return parts.lower()
+
+    @field_validator("gitea_token", "llm_api_key")
     @classmethod
     def _one_word(cls, token: SecretStr) -> SecretStr:
         if not all("!" <= character <= "~" for character in token.get_secret_value()):
@@ -81,6 +108,15 @@ class Settings(BaseSettings):
             where = self.smid_data_dir / SETTINGS_FILE
             raise SmidError(f"Set {' and '.join(missing)} in the environment, in --env-file or in {where}.")
         return self
+
+    @property
+    def secrets(self) -> list[str]:
+        values = [value.get_secret_value() for value in vars(self).values() if isinstance(value, SecretStr)]
+        return [
+            secret
+            for value in values
+            if len(secret := (urlsplit(value).password or "") if "://" in value else value) >= 6
+        ]
 
     @property
     def database(self) -> str:

@@ -3,7 +3,6 @@
 import base64
 import difflib
 import hashlib
-import os
 import zlib
 from collections.abc import Iterable, Iterator
 
@@ -78,10 +77,16 @@ def _hunks(change: FileChange) -> bytes:
     return f"--- {old}\n+++ {new}\n".encode() + body
 
 
+def _same_lines(old: list[bytes], new: list[bytes]) -> int:
+    return next(
+        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
+    )
+
+
 def _hunk_lines(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
     # difflib is quadratic at worst, so it sees only the part that differs.
-    same_start = len(os.path.commonprefix([old, new]))
-    same_end = len(os.path.commonprefix([old[same_start:][::-1], new[same_start:][::-1]]))
+    same_start = _same_lines(old, new)
+    same_end = _same_lines(old[same_start:][::-1], new[same_start:][::-1])
     first, spare = max(same_start - CONTEXT_LINES, 0), max(same_end - CONTEXT_LINES, 0)
     lead, trail = same_start - first, same_end - spare
     old, new = old[first : len(old) - spare], new[first : len(new) - spare]

@@ -15,6 +15,9 @@ class Command(StrEnum):
     AUTO = "auto"
     ASK = "ask"
     FIX = "fix"
+    PLAN = "plan"
+    REVIEW = "review"
+    REMEMBER = "remember"
     CANCEL = "cancel"
     HELP = "help"
 
@@ -22,6 +25,9 @@ class Command(StrEnum):
 _COMMAND_WORDS = {
     Command.ASK: ("vraag", "ask", "frage"),
     Command.FIX: ("wijzig", "fix", "ändere"),
+    Command.PLAN: ("plan", "plane"),
+    Command.REVIEW: ("review",),
+    Command.REMEMBER: ("onthoud", "remember", "merke"),
     Command.CANCEL: ("annuleer", "annuleren", "cancel", "abbrechen", "stop"),
     Command.HELP: ("help", "hulp", "hilfe"),
 }
@@ -52,6 +58,7 @@ _RESERVATION = re.compile(
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(r"(`+).*?\1|<!--.*?(?:-->|\Z)", re.DOTALL)
+_ATTACHED = re.compile(r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*>(?:</video>)?")
 _QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|pre|code|q|s|del|strike|kbd|samp|tt)\b", re.IGNORECASE)
 _CANCELLATION = re.compile(
     r"(?:\s+(?:voorstel|proposal|vorschlag|maar|dit|het|this|it|bitte|please))*\s*#?(\d{1,6})?\W*"
@@ -70,7 +77,7 @@ def read_comment(body: str, bot_name: str) -> Comment:
 
     own = "\n".join(line for number, line in enumerate(body.split("\n")) if number not in quoted_lines)
     own = _HIDDEN.sub(lambda found: found[0] if found[1] else "", own)
-    text = mention.sub("", own, count=1).strip()
+    text = _ATTACHED.sub("", mention.sub("", own, count=1)).strip()
     command, number, text = _command(text)
 
     lines = [stripped for line in prose if (stripped := mention.sub("", line).strip())]
@@ -97,10 +104,13 @@ def _command(text: str) -> tuple[Command, int | None, str]:
     # "help me find the login" and "cancel button is grey" are requests that happen to open with a command's name.
     if command is Command.HELP and re.search(r"\w", rest):
         command = Command.AUTO
+    # So is 'Onthoud mij moet "Blijf ingelogd" worden'.
+    if command is Command.REMEMBER and re.match(r"\s+(mij|me|mich)\b", rest, re.IGNORECASE):
+        command = Command.AUTO
     if command is Command.CANCEL:
         found = _CANCELLATION.fullmatch(rest.lower())
         return (command, int(found[1]) if found[1] else None, text) if found else (Command.AUTO, None, text)
-    return command, None, rest.lstrip(":, \n") if command is Command.ASK else text
+    return command, None, rest.lstrip(":, \n") if command in (Command.ASK, Command.PLAN, Command.REMEMBER) else text
 
 
 def _is_courtesy(lines: list[str]) -> bool:

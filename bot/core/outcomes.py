@@ -7,6 +7,7 @@ from msgspec import Struct
 from bot.core.changes import FileChange
 from bot.core.notes import Note, Place
 
+MOST_OPTIONS = 12  # shown in one question
 StoredOperation = dict[str, Any]  # one of bot.edits.operations, as plain data
 
 
@@ -34,6 +35,7 @@ class Draft(Struct, frozen=True):
     checks: list[Note]
     tests: list[str]
     keys: list[str] = []  # the translation keys that it sets, for a follow-up in another language
+    report: list[Note] = []  # how a model came to it
 
 
 class Option(Struct, frozen=True):
@@ -46,6 +48,7 @@ class Question(Struct, frozen=True):
     notes: list[Note]
     options: list[Option] = []
     settled: list[StoredOperation] = []  # the parts of the request that were clear
+    later: "list[Question]" = []  # its other open points, to be asked one by one
 
 
 class Refusal(Struct, frozen=True):

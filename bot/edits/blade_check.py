@@ -11,18 +11,67 @@ from bot.source.blade_syntax import Construct, constructs
 _IFS = "if unless isset auth guest env production can cannot canany error hasSection sectionMissing once session context feature"
 _SKELETONS = {
     **dict.fromkeys(_IFS.split(), b"if(_%s):"),
-    **dict.fromkeys("elseif elseauth elseguest elsecan elsecannot elsecanany".split(), b"elseif(_%s):"),
-    **dict.fromkeys([f"end{name.lower()}" for name in _IFS.split()] + ["endempty", "endforelse", "endpushonce", "endpushif", "endprependonce"], b"endif;"),
+    **dict.fromkeys(["elseif", "elseauth", "elseguest", "elsecan", "elsecannot", "elsecanany"], b"elseif(_%s):"),
+    **dict.fromkeys(
+        [f"end{name.lower()}" for name in _IFS.split()]
+        + ["endempty", "endforelse", "endpushonce", "endpushif", "endprependonce"],
+        b"endif;",
+    ),
     **dict.fromkeys(("pushonce", "pushif", "prependonce", "hassection", "sectionmissing", "hasstack"), b"if(_%s):"),
-    **{"foreach": b"foreach%s:", "forelse": b"foreach%s:", "for": b"for%s:", "while": b"while%s:", "switch": b"switch%s:"},
+    "foreach": b"foreach%s:",
+    "forelse": b"foreach%s:",
+    "for": b"for%s:",
+    "while": b"while%s:",
+    "switch": b"switch%s:",
     **{name: name.encode() + b";" for name in ("endforeach", "endfor", "endwhile", "endswitch")},
-    **{"else": b"else:", "case": b"case %s:", "default": b"default:", "php": b"%s;"},
+    "else": b"else:",
+    "case": b"case %s:",
+    "default": b"default:",
+    "php": b"%s;",
 }
 _CALLS = frozenset(
-    """extends include includeif includewhen includeunless includefirst each yield section push prepend stack lang choice json js
-    method class style checked selected disabled required readonly props aware inject component slot dd dump livewire vite""".split()
+    [
+        "extends",
+        "include",
+        "includeif",
+        "includewhen",
+        "includeunless",
+        "includefirst",
+        "each",
+        "yield",
+        "section",
+        "push",
+        "prepend",
+        "stack",
+        "lang",
+        "choice",
+        "json",
+        "js",
+        "method",
+        "class",
+        "style",
+        "checked",
+        "selected",
+        "disabled",
+        "required",
+        "readonly",
+        "props",
+        "aware",
+        "inject",
+        "component",
+        "slot",
+        "dd",
+        "dump",
+        "livewire",
+        "vite",
+    ]
 )
-_BLOCKS = {"section": ("endsection", "stop", "show", "append", "overwrite"), "push": ("endpush",), "prepend": ("endprepend",), "component": ("endcomponent",)}
+_BLOCKS = {
+    "section": ("endsection", "stop", "show", "append", "overwrite"),
+    "push": ("endpush",),
+    "prepend": ("endprepend",),
+    "component": ("endcomponent",),
+}
 _COMPONENT_TAG = re.compile(rb"""<(/?)x[-:](?!slot\b)[\w.:-]*+((?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""")
 
 
@@ -34,10 +83,18 @@ def skeleton(content: bytes, conditions: Set[str]) -> tuple[bytes, int | None]:
         masked[construct.start : construct.end] = b"_" * (construct.end - construct.start)
     pieces = [(construct.start, construct.end, _php(construct, content, conditions)) for construct in found]
     # Laravel wraps a component's body in an `if`.
-    pieces += [(tag.end(), tag.end(), b"endif;" if tag[1] else b"if(1):") for tag in _COMPONENT_TAG.finditer(masked) if not tag[2].endswith(b"/")]
+    pieces += [
+        (tag.end(), tag.end(), b"endif;" if tag[1] else b"if(1):")
+        for tag in _COMPONENT_TAG.finditer(masked)
+        if not tag[2].endswith(b"/")
+    ]
     php, at = [b"<?php "], 0
     for start, end, code in sorted(pieces):
-        php += [b"\n" * content.count(b"\n", at, start), code, b"\n" * (content.count(b"\n", start, end) - code.count(b"\n"))]
+        php += [
+            b"\n" * content.count(b"\n", at, start),
+            code,
+            b"\n" * (content.count(b"\n", start, end) - code.count(b"\n")),
+        ]
         at = end
     return b"".join(php), _unclosed(found, content)
 
@@ -65,7 +122,11 @@ def _unclosed(found: list[Construct], content: bytes) -> int | None:
         name, arguments = construct.name.lower(), content[construct.code_start : construct.code_end]
         if construct.kind == "unclosed":
             return construct.start
-        if name in _BLOCKS and arguments and (name == "component" or not re.match(rb"""\s*\(\s*(['"]).*?\1\s*,""", arguments, re.DOTALL)):
+        if (
+            name in _BLOCKS
+            and arguments
+            and (name == "component" or not re.match(rb"""\s*\(\s*(['"]).*?\1\s*,""", arguments, re.DOTALL))
+        ):
             opened.append(construct)
         elif any(name in ends for ends in _BLOCKS.values()):
             if not opened or name not in _BLOCKS[opened.pop().name.lower()]:

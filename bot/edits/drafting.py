@@ -35,9 +35,9 @@ _PERFORMERS: dict[type, Callable[[Workspace, Any], None]] = {
 }
 
 
-def perform(base: Codebase, operations: list[ops.Operation]) -> Workspace:
-    """Raises CannotError or RefusedError."""
-    workspace = Workspace(base)
+def perform(base: Codebase, operations: list[ops.Operation], onto: Workspace | None = None) -> Workspace:
+    """Raises CannotError or RefusedError, and leaves `onto` as it was."""
+    workspace = onto.copy() if onto else Workspace(base)
     for operation in operations:
         _PERFORMERS[type(operation)](workspace, operation)
     return workspace
@@ -46,12 +46,18 @@ def perform(base: Codebase, operations: list[ops.Operation]) -> Workspace:
 def verify(workspace: Workspace, operations: list[ops.Operation], destructive_ratio: float) -> list[Finding]:
     """The faults that could be mended. Raises RefusedError for what is forbidden."""
     freehand = {operation.path for operation in operations if isinstance(operation, ops.EditFile | ops.WriteFile)}
-    retexted = {operation.path for operation in operations if isinstance(operation, ops.ReplaceText | ops.ExtractText) and getattr(operation, "new", "key").strip()}
+    retexted = {
+        operation.path
+        for operation in operations
+        if isinstance(operation, ops.ReplaceText | ops.ExtractText) and getattr(operation, "new", "key").strip()
+    }
     guard(workspace.changes, workspace.base.snapshot, destructive_ratio, retexted - freehand)
     return all_findings(workspace.changes, workspace.base.graph, workspace.codebase.graph)
 
 
-def draft(base: Codebase, operations: list[ops.Operation], destructive_ratio: float, remarks: list[Note] | None = None) -> ChangeOutcome:
+def draft(
+    base: Codebase, operations: list[ops.Operation], destructive_ratio: float, remarks: list[Note] | None = None
+) -> ChangeOutcome:
     try:
         workspace = perform(base, operations)
         if not workspace.changes:
@@ -68,8 +74,14 @@ def draft(base: Codebase, operations: list[ops.Operation], destructive_ratio: fl
 def finished(workspace: Workspace, operations: list[ops.Operation], remarks: list[Note]) -> Draft:
     changes = workspace.changes
     asserting = _tests_with_old_text(workspace, operations)
-    remarks = [*remarks, *workspace.remarks, *([note("remark_tests_assert", places=asserting[:4])] if asserting else [])]
-    tests = [place.path for place in asserting] + tests_covering(workspace.base.graph, [place for change in changes for place in touched_lines(change)])
+    remarks = [
+        *remarks,
+        *workspace.remarks,
+        *([note("remark_tests_assert", places=asserting[:4])] if asserting else []),
+    ]
+    tests = [place.path for place in asserting] + tests_covering(
+        workspace.base.graph, [place for change in changes for place in touched_lines(change)]
+    )
     return Draft(
         operations=ops.stored(operations),
         changes=changes,
@@ -84,7 +96,9 @@ def finished(workspace: Workspace, operations: list[ops.Operation], remarks: lis
 
 def touched_lines(change: FileChange) -> list[Place]:
     """Where the change is, in the file as it was."""
-    numbers = [line.source_line_no for hunk in hunks_of(change) for line in hunk if line.is_removed and line.source_line_no]
+    numbers = [
+        line.source_line_no for hunk in hunks_of(change) for line in hunk if line.is_removed and line.source_line_no
+    ]
     if change.before is None or (not numbers and locale_of(change.path)):
         return []
     return [Place(change.old_path, number, number) for number in numbers[:20]] or [Place(change.old_path)]
@@ -93,12 +107,20 @@ def touched_lines(change: FileChange) -> list[Place]:
 def _tests_with_old_text(workspace: Workspace, operations: list[ops.Operation]) -> list[Place]:
     changed = {change.path for change in workspace.changes}
     texts = dict.fromkeys(operation.old for operation in operations if isinstance(operation, ops.ReplaceText))
-    found = (one for text in texts for one in workspace.base.texts.containing(text, only=is_test) if text in one.text.value)
-    return [one.place for one in found if one.path not in changed and (one.text.value in texts or "ssert" in one.text.role or "ee" in one.text.role)]
+    found = (
+        one for text in texts for one in workspace.base.texts.containing(text, only=is_test) if text in one.text.value
+    )
+    return [
+        one.place
+        for one in found
+        if one.path not in changed and (one.text.value in texts or "ssert" in one.text.role or "ee" in one.text.role)
+    ]
 
 
 def _checks_run(changes: list[FileChange]) -> list[Note]:
-    syntaxes = list(dict.fromkeys(filter(None, (syntax_name(change.path) for change in changes if change.after is not None))))
+    syntaxes = list(
+        dict.fromkeys(filter(None, (syntax_name(change.path) for change in changes if change.after is not None)))
+    )
     syntaxes += ["php -l"] if "PHP" in syntaxes and php_program() else []
     checks = [note("checked_syntax", syntaxes=syntaxes)] if syntaxes else []
     checks += [note("checked_placeholders")] if any(locale_of(change.path) for change in changes) else []

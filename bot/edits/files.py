@@ -17,9 +17,17 @@ def set_config(workspace: Workspace, operation: SetConfig) -> None:
         raise CannotError(note("config_is_group" if found else "config_unknown", key=operation.key))
     path, entry = found[0]
     content, value = workspace.read(path), operation.value
-    literal = quoted(value, content[entry.start :]) if isinstance(value, str) else str(value).lower().replace("none", "null").encode()
+    literal = (
+        quoted(value, content[entry.start :])
+        if isinstance(value, str)
+        else str(value).lower().replace("none", "null").encode()
+    )
     # An `env()` with no default has an empty span, just before its closing bracket.
-    workspace.splice(path, [Splice(entry.start, entry.end, b", " * (entry.start == entry.end) + literal)], note("reason_config", key=operation.key))
+    workspace.splice(
+        path,
+        [Splice(entry.start, entry.end, b", " * (entry.start == entry.end) + literal)],
+        note("reason_config", key=operation.key),
+    )
     workspace.tell(workspace.understood, note("understood_config", key=operation.key, value=literal.decode()))
     if entry.env:
         workspace.tell(workspace.remarks, note("remark_env_wins", env=entry.env))
@@ -41,16 +49,22 @@ def edit_file(workspace: Workspace, operation: EditFile) -> None:
         loose = rb"[ \t]*\r?\n\s*".join(re.escape(line.strip()) for line in old.splitlines() if line.strip())
         spans, new = [found.span() for found in re.finditer(loose, content)], new.strip()
     if len(spans) > 1:
-        raise CannotError(note("anchor_repeated", path=path, lines=[content.count(b"\n", 0, start) + 1 for start, _ in spans[:8]]))
+        raise CannotError(
+            note("anchor_repeated", path=path, lines=[content.count(b"\n", 0, start) + 1 for start, _ in spans[:8]])
+        )
     if not spans:
         raise CannotError(note("anchor_missing", path=path, closest=_closest_lines(content, old)))
     workspace.splice(path, [Splice(*spans[0], new)], note("reason_edited"))
+    workspace.tell(workspace.understood, note("understood_write", path=path))
 
 
 def _closest_lines(content: bytes, wanted: bytes) -> str:
     lines, height = split_lines(content) or [b""], min(wanted.strip().count(b"\n") + 1, 12)
     squeezed = b" ".join(wanted.split())[:600]
-    first = max(range(len(lines)), key=lambda at: fuzz.ratio(squeezed, b" ".join(b"".join(lines[at : at + height]).split())[:600]))
+    first = max(
+        range(len(lines)),
+        key=lambda at: fuzz.ratio(squeezed, b" ".join(b"".join(lines[at : at + height]).split())[:600]),
+    )
     return b"".join(lines[max(first - 1, 0) : first + height + 1]).decode(errors="replace")
 
 
@@ -59,7 +73,9 @@ def write_file(workspace: Workspace, operation: WriteFile) -> None:
     before = workspace.read(path) if workspace.exists(path) or operation.content is None else None
     if operation.content is None:
         workspace.write(path, None, note("reason_deleted"))
+        workspace.tell(workspace.understood, note("understood_delete", path=path))
         return
     content = _with_line_ends_of(before or b"", operation.content.removeprefix("\ufeff").removesuffix("\n") + "\n")
     mark = b"\xef\xbb\xbf" if before and before.startswith(b"\xef\xbb\xbf") else b""
     workspace.write(path, mark + content, note("reason_new" if before is None else "reason_edited"))
+    workspace.tell(workspace.understood, note("understood_write", path=path))

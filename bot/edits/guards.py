@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rapidfuzz import fuzz, process
-from unidiff import PatchSet
-from unidiff.patch import Hunk
+from unidiff.patch import Hunk, PatchSet
 
 from bot.core import limits
 from bot.core.changes import FileChange, shown_diff, split_lines
@@ -25,14 +24,18 @@ _LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<=>)[^<>]+(?=<)"
 def hunks_of(change: FileChange) -> list[Hunk]:
     # Under a plain name, and split at line feeds alone: unidiff trips over quoted names and other line breaks.
     diff = shown_diff(FileChange("file", change.before or b"", change.after or b""))
-    return [hunk for file in PatchSet(io.StringIO(diff, newline="\n")) for hunk in file] if change.before != change.after else []
+    return (
+        [hunk for file in PatchSet(io.StringIO(diff, newline="\n")) for hunk in file]
+        if change.before != change.after
+        else []
+    )
 
 
 def guard(changes: list[FileChange], snapshot: Snapshot, destructive_ratio: float, retexted: set[str]) -> None:
     """`retexted` holds the files in which an exact operation only swapped text for text."""
     if len(changes) > limits.DIFF_FILES:
         raise RefusedError(note("diff_too_large", files=limits.DIFF_FILES, kilobytes=limits.DIFF_BYTES // 1024))
-    reasons, size = [], 0
+    reasons, size = list[Note](), 0
     for change in changes:
         for path in (change.old_path, change.path):
             check_path(path, snapshot)
@@ -47,18 +50,29 @@ def guard(changes: list[FileChange], snapshot: Snapshot, destructive_ratio: floa
         if lines >= SMALL_FILE_LINES and change.path not in retexted:
             deleted = _deleted(list(filter(None, removed)), [value.strip() for _, value in added])
             if deleted > destructive_ratio * lines:
-                reasons.append(note("too_destructive", path=change.path, share=round(100 * deleted / lines), limit=round(100 * destructive_ratio)))
+                reasons.append(
+                    note(
+                        "too_destructive",
+                        path=change.path,
+                        share=round(100 * deleted / lines),
+                        limit=round(100 * destructive_ratio),
+                    )
+                )
     if reasons:
         raise RefusedError(*reasons)
 
 
 def _additions(path: str, added: list[tuple[int, str]], removed: list[str]) -> Iterator[Note]:
     is_fixture = is_test(path) or bool(locale_of(path))
-    if sum(len(_INVISIBLE.findall(value)) for _, value in added) > sum(len(_INVISIBLE.findall(value)) for value in removed):
+    if sum(len(_INVISIBLE.findall(value)) for _, value in added) > sum(
+        len(_INVISIBLE.findall(value)) for value in removed
+    ):
         yield note("adds_invisible", path=path)
     kept = {literal for value in removed for literal in _LITERAL.findall(value) if holds_secret(value, is_fixture)}
     for number, value in added:
-        if holds_secret(_LITERAL.sub(lambda found: "''" if found[0] in kept and len(found[0]) > 18 else found[0], value), is_fixture):
+        if holds_secret(
+            _LITERAL.sub(lambda found: "''" if found[0] in kept and len(found[0]) > 18 else found[0], value), is_fixture
+        ):
             yield note("adds_secret", path=path, line=number)
 
 
@@ -67,7 +81,9 @@ def _deleted(removed: list[str], added: list[str]) -> int:
     left: dict[int, str] = {at: line[:300] for at, line in enumerate(added)}
     deleted = 0
     for line in removed:
-        nearest = dict(zip(range(40), left.items(), strict=False))  # edits keep their order, and this keeps the cost linear
+        nearest = dict(
+            zip(range(40), left.items(), strict=False)
+        )  # edits keep their order, and this keeps the cost linear
         match = process.extractOne(line[:300], dict(nearest.values()), scorer=_likeness, score_cutoff=SIMILAR)
         if match:
             del left[match[2]]

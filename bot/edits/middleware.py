@@ -36,7 +36,12 @@ def set_middleware(workspace: Workspace, operation: SetMiddleware) -> None:
     content = workspace.read(route.path)
     splices = _remove(content, route, name) if operation.remove else _add(content, route, name)
     workspace.splice(route.path, splices, note("reason_declares_route", name=route.label))
-    workspace.tell(workspace.understood, note("understood_middleware_off" if operation.remove else "understood_middleware", name=name, route=route.label))
+    workspace.tell(
+        workspace.understood,
+        note(
+            "understood_middleware_off" if operation.remove else "understood_middleware", name=name, route=route.label
+        ),
+    )
 
 
 def _calls(route: Route, name: str) -> Iterator[Code]:
@@ -50,7 +55,11 @@ def _calls(route: Route, name: str) -> Iterator[Code]:
 
 def _is_own(route: Route, given: str) -> bool:
     declaration = route.declaration
-    return isinstance(given, Written) and given.path == route.path and declaration.start <= given.code.start < declaration.end
+    return (
+        isinstance(given, Written)
+        and given.path == route.path
+        and declaration.start <= given.code.start < declaration.end
+    )
 
 
 def _literal(content: bytes, name: str) -> bytes:
@@ -62,7 +71,14 @@ def _literal(content: bytes, name: str) -> bytes:
 def _chained(content: bytes, route: Route, call: bytes) -> list[Splice]:
     end = route.declaration.end
     last_line = content[content.rfind(b"\n", 0, end) + 1 : end]
-    return [Splice(end, end, (newline_of(content) + indentation_at(content, end) if last_line.lstrip().startswith(b"->") else b"") + call)]
+    return [
+        Splice(
+            end,
+            end,
+            (newline_of(content) + indentation_at(content, end) if last_line.lstrip().startswith(b"->") else b"")
+            + call,
+        )
+    ]
 
 
 def _add(content: bytes, route: Route, name: str) -> list[Splice]:
@@ -72,7 +88,12 @@ def _add(content: bytes, route: Route, name: str) -> list[Splice]:
         if given == name and _is_own(route, given):
             return _take_out(content, route, given, "withoutMiddleware")
     for given in route.middleware:  # a second limit would not lift the first
-        if isinstance(given, Written) and _is_own(route, given) and given.startswith("throttle") and name.startswith("throttle"):
+        if (
+            isinstance(given, Written)
+            and _is_own(route, given)
+            and given.startswith("throttle")
+            and name.startswith("throttle")
+        ):
             return [Splice(given.code.start, given.code.end, quoted(name))]
     call, new = next(_calls(route, "middleware"), None), _literal(content, name)
     last = call.parts[-1] if call else None
@@ -84,12 +105,30 @@ def _add(content: bytes, route: Route, name: str) -> list[Splice]:
 
 
 def _remove(content: bytes, route: Route, name: str) -> list[Splice]:
-    present = [given for given in route.middleware if name in (given, given.partition(":")[0]) and given not in route.excluded]
+    present = [
+        given for given in route.middleware if name in (given, given.partition(":")[0]) and given not in route.excluded
+    ]
     if not present:
-        raise CannotError(note("middleware_absent", name=name, route=route.label, names=[short(one) for one in route.active_middleware] or ["–"]))
-    own = [splice for given in present if _is_own(route, given) for splice in _take_out(content, route, given, "middleware")]
+        raise CannotError(
+            note(
+                "middleware_absent",
+                name=name,
+                route=route.label,
+                names=[short(one) for one in route.active_middleware] or ["–"],
+            )
+        )
+    own = [
+        splice
+        for given in present
+        if _is_own(route, given)
+        for splice in _take_out(content, route, given, "middleware")
+    ]
     inherited = {given for given in present if not _is_own(route, given)} if not own else set()
-    return own + [splice for given in inherited for splice in _chained(content, route, b"->withoutMiddleware(" + _literal(content, given) + b")")]
+    return own + [
+        splice
+        for given in inherited
+        for splice in _chained(content, route, b"->withoutMiddleware(" + _literal(content, given) + b")")
+    ]
 
 
 def _take_out(content: bytes, route: Route, given: str, call_name: str) -> list[Splice]:
@@ -102,6 +141,8 @@ def _take_out(content: bytes, route: Route, given: str, call_name: str) -> list[
             return [remove_item(content, [(item.start, item.end) for item in items], starts.index(at))]
         if at in starts and receiver.kind == "method":
             return [Splice(receiver.end, call.end, b"")]
-        if at in starts and (arrow := re.compile(rb"\s*->").match(content, call.end)):  # `Route::middleware(...)->get(...)`
+        if at in starts and (
+            arrow := re.compile(rb"\s*->").match(content, call.end)
+        ):  # `Route::middleware(...)->get(...)`
             return [Splice(receiver.end, arrow.end(), b"::")]
     raise CannotError(note("middleware_built", name=given, place=route.place))

@@ -76,7 +76,16 @@ class WriteFile(_Operation, frozen=True):
 
 
 Operation = (
-    ReplaceText | SetTranslation | ExtractText | RenameRoute | RenameView | SetRule | SetMiddleware | SetConfig | EditFile | WriteFile
+    ReplaceText
+    | SetTranslation
+    | ExtractText
+    | RenameRoute
+    | RenameView
+    | SetRule
+    | SetMiddleware
+    | SetConfig
+    | EditFile
+    | WriteFile
 )
 
 

@@ -49,10 +49,22 @@ def _declare_as(route: Route, new: str, routes: list[Route]) -> tuple[str, Splic
     """The edit that gives the route its new name, and no other route."""
     for at, part in reversed(list(enumerate(route.names))):
         before, after = "".join(route.names[:at]), "".join(route.names[at + 1 :])
-        if isinstance(part, Written) and new.startswith(before) and new.endswith(after) and len(new) > len(before + after):
-            sharing = {other.name for other in routes for name in other.names if isinstance(name, Written) and name.code is part.code}
+        if (
+            isinstance(part, Written)
+            and new.startswith(before)
+            and new.endswith(after)
+            and len(new) > len(before + after)
+        ):
+            sharing = {
+                other.name
+                for other in routes
+                for name in other.names
+                if isinstance(name, Written) and name.code is part.code
+            }
             if len(sharing) == 1:
-                return part.path, Splice(part.code.start + 1, part.code.end - 1, new[len(before) : len(new) - len(after)].encode())
+                return part.path, Splice(
+                    part.code.start + 1, part.code.end - 1, new[len(before) : len(new) - len(after)].encode()
+                )
     prefix = route.group_name
     if not new.startswith(prefix):
         raise CannotError(note("route_prefix_shared", name=route.name, prefix=prefix))
@@ -68,7 +80,13 @@ def _follow_strings(workspace: Workspace, old: str, new: str, takes_name: re.Pat
     for found in codebase.texts.containing(old):
         text = found.text
         is_edited = any(splice.start <= text.start < splice.end for splice in splices.get(found.path, ()))
-        if text.value == old and text.syntax != "html" and not found.key and not locale_of(found.path) and not is_edited:
+        if (
+            text.value == old
+            and text.syntax != "html"
+            and not found.key
+            and not locale_of(found.path)
+            and not is_edited
+        ):
             if takes_name.search(text.role) and not _is_other_router(found.path, text.role):
                 splices[found.path].append(Splice(text.start, text.end, new.encode()))
             elif re.search(r"[.:-]", old):
@@ -79,7 +97,9 @@ def _follow_strings(workspace: Workspace, old: str, new: str, takes_name: re.Pat
 
 def _is_other_router(path: str, role: str) -> bool:
     """A script's own router has names of its own, and `$request->route('id')` takes a parameter."""
-    return not path.endswith(".php") or role in ("route()", "Notification::route()", "Route::input()") or "Route::" in role
+    return (
+        not path.endswith(".php") or role in ("route()", "Notification::route()", "Route::input()") or "Route::" in role
+    )
 
 
 def _mention_patterns(workspace: Workspace, kind: str, old: str, new: str) -> None:
@@ -110,22 +130,37 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
         if ref.kind == "view":
             written = new.replace(".", "/") if "/" in ref.name and "." not in ref.name else new
             splices[use.path].append(Splice(ref.start, ref.end, written.encode()))
-        elif (tag := re.sub(rf"(^|(?<=::)){'components' if ref.kind == 'component' else 'livewire'}\.", "", new)) != new:
+        elif (
+            tag := re.sub(rf"(^|(?<=::)){'components' if ref.kind == 'component' else 'livewire'}\.", "", new)
+        ) != new:
             closing = re.finditer(rb"</(?:x[-:]|livewire:)(" + re.escape(ref.name.encode()) + rb")\s*>", content)
-            splices[use.path] += [Splice(*span, tag.encode()) for span in [(ref.start, ref.end), *(found.span(1) for found in closing)]]
+            splices[use.path] += [
+                Splice(*span, tag.encode()) for span in [(ref.start, ref.end), *(found.span(1) for found in closing)]
+            ]
         else:
             raise CannotError(note("view_is_component", name=old))
     _follow_strings(workspace, old, new, _TAKES_VIEW, splices)
     _mention_patterns(workspace, "view", old, new)
     for user, listed in splices.items():
         workspace.splice(user, listed, note("reason_refers", name=old))
-    workspace.move(path, path[: ending.start()] + new.rpartition("::")[2].replace(".", "/") + ending[1], note("reason_moved", path=path))
+    workspace.move(
+        path,
+        path[: ending.start()] + new.rpartition("::")[2].replace(".", "/") + ending[1],
+        note("reason_moved", path=path),
+    )
     workspace.tell(workspace.understood, note("understood_rename_view", old=old, new=new))
 
 
 def _found_by_convention(codebase: Codebase, path: str, name: str) -> Note | None:
     """Nothing names such a view, so nothing would follow it to its new name."""
     graph = codebase.graph
-    is_implicit = re.fullmatch(r"errors\.\d\w\w|vendor\..*", name) or any(graph.views.implicit_view(other) == path for other in graph.snapshot.files)
-    built = (use for known in graph.symbols.names("view") if known and name.startswith(known) for use in graph.symbols.uses("view", known))
+    is_implicit = re.fullmatch(r"errors\.\d\w\w|vendor\..*", name) or any(
+        graph.views.implicit_view(other) == path for other in graph.snapshot.files
+    )
+    built = (
+        use
+        for known in graph.symbols.names("view")
+        if known and name.startswith(known)
+        for use in graph.symbols.uses("view", known)
+    )
     return note("view_by_convention", name=name) if is_implicit or any(use.ref.dynamic for use in built) else None

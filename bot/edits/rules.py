@@ -19,7 +19,11 @@ _HINT_REACH = 600  # bytes after an input in which its hint stands
 
 def rules_of(codebase: Codebase, path: str, field: str, function: str = "") -> list[Rule]:
     facts = codebase.snapshot.facts(path)
-    return [rule for rule in facts.rules if rule.field == field and function in ("", getattr(facts.chunk_at(rule.line), "symbol", ""))]
+    return [
+        rule
+        for rule in facts.rules
+        if rule.field == field and function in ("", getattr(facts.chunk_at(rule.line), "symbol", ""))
+    ]
 
 
 def item_named(rule: Rule, name: str) -> RuleItem | None:
@@ -30,11 +34,18 @@ def set_rule(workspace: Workspace, operation: SetRule) -> None:
     codebase, path = workspace.codebase, operation.path
     rules = rules_of(codebase, path, operation.field, operation.function)
     if not rules or not _RULE.fullmatch(operation.rule):
-        raise CannotError(note("rule_invalid", rule=operation.rule) if rules else note("field_unknown", field=operation.field))
+        raise CannotError(
+            note("rule_invalid", rule=operation.rule) if rules else note("field_unknown", field=operation.field)
+        )
     content = workspace.read(path)
     splices = [splice for rule in rules for splice in _edit(content, rule, operation)]
     workspace.splice(path, splices, note("reason_rule", field=operation.field))
-    workspace.tell(workspace.understood, note("understood_rule_off" if operation.remove else "understood_rule", field=operation.field, rule=operation.rule))
+    workspace.tell(
+        workspace.understood,
+        note(
+            "understood_rule_off" if operation.remove else "understood_rule", field=operation.field, rule=operation.rule
+        ),
+    )
     name, _, limit = operation.rule.partition(":")
     earlier = {item.text.partition(":")[2] for rule in rules if (item := item_named(rule, name))} - {limit}
     if name in ("max", "min") and limit:
@@ -53,7 +64,11 @@ def _edit(content: bytes, rule: Rule, operation: SetRule) -> list[Splice]:
     if operation.remove:
         if same and len(rule.items) == 1:
             return [_written(content, rule, same, "nullable")]
-        return [remove_item(content, [(item.start, item.end) for item in rule.items], rule.items.index(same))] if same else []
+        return (
+            [remove_item(content, [(item.start, item.end) for item in rule.items], rule.items.index(same))]
+            if same
+            else []
+        )
     _check_limits(rule, name, argument, place)
     rival = item_named(rule, _TAKES_PLACE_OF.get(name, "?"))
     if same and rival:
@@ -66,7 +81,13 @@ def _edit(content: bytes, rule: Rule, operation: SetRule) -> list[Splice]:
         if not rule.is_list:
             return [Splice(first.start, first.start, _bare(text) + b"|")]
         separator = content[first.end : rule.items[1].start] if len(rule.items) > 1 else b", "
-        return [Splice(first.start, first.start, quoted(text, content[first.start :]) + (separator if separator.strip() == b"," else b", "))]
+        return [
+            Splice(
+                first.start,
+                first.start,
+                quoted(text, content[first.start :]) + (separator if separator.strip() == b"," else b", "),
+            )
+        ]
     last = plain[-1]
     if rule.is_list:
         return insert_after(content, (last.start, last.end), quoted(text, content[last.start :]))
@@ -87,7 +108,12 @@ def _written(content: bytes, rule: Rule, item: RuleItem, text: str) -> Splice:
 def _check_limits(rule: Rule, name: str, argument: str, place: Place) -> None:
     other = item_named(rule, {"max": "min", "min": "max"}.get(name, "?"))
     bound = other.text.partition(":")[2] if other else ""
-    if other and bound.isdecimal() and argument.isdecimal() and (int(argument) < int(bound) if name == "max" else int(argument) > int(bound)):
+    if (
+        other
+        and bound.isdecimal()
+        and argument.isdecimal()
+        and (int(argument) < int(bound) if name == "max" else int(argument) > int(bound))
+    ):
         raise CannotError(note("rule_contradicts", rule=f"{name}:{argument}", other=other.text, place=place))
 
 
@@ -101,27 +127,46 @@ def _follow_in_forms(workspace: Workspace, operation: SetRule, places: list[Plac
             workspace.splice(path, splices, note("reason_form", field=operation.field))
         elif splices:
             line = Lines(content).at(splices[0].start)
-            workspace.tell(workspace.remarks, note("remark_form_limit", field=operation.field, place=Place(path, line, line)))
+            workspace.tell(
+                workspace.remarks, note("remark_form_limit", field=operation.field, place=Place(path, line, line))
+            )
 
 
 def _forms(codebase: Codebase, places: list[Place]) -> list[str]:
     """The templates that post to these rules, or that the same controller shows."""
     graph = codebase.graph
     routes = routes_reaching(graph, places)
-    starts = [Place(use.path) for route in routes for use in graph.symbols.uses("route", route.name or "?") if not use.path.endswith(".php") or ".blade." in use.path]
-    starts += [Place(handler.path) for route in routes if (handler := graph.handler(route))] + [Place(place.path) for place in places]
-    return [place.path for place, distance in shown_by(graph, starts).items() if distance <= 3 and place.path.endswith((".blade.php", ".vue", "sx"))]
+    starts = [
+        Place(use.path)
+        for route in routes
+        for use in graph.symbols.uses("route", route.name or "?")
+        if not use.path.endswith(".php") or ".blade." in use.path
+    ]
+    starts += [Place(handler.path) for route in routes if (handler := graph.handler(route))] + [
+        Place(place.path) for place in places
+    ]
+    return [
+        place.path
+        for place, distance in shown_by(graph, starts).items()
+        if distance <= 3 and place.path.endswith((".blade.php", ".vue", "sx"))
+    ]
 
 
 def _limits_in_form(content: bytes, field: str, name: str, earlier: set[str], limit: str) -> Iterator[Splice]:
     names_field = rb"""(?:name|id|model[\w.]*)=["'](?:\w+\.)?""" + re.escape(field.encode()) + rb"""["']"""
-    for tag in re.finditer(rb"""<[\w.:-]+(?:[^<>"']|"[^"]*+"|'[^']*+'|(?<=[-=])>)*+>""", content) if field.encode() in content else ():
+    for tag in (
+        re.finditer(rb"""<[\w.:-]+(?:[^<>"']|"[^"]*+"|'[^']*+'|(?<=[-=])>)*+>""", content)
+        if field.encode() in content
+        else ()
+    ):
         attribute = re.search(name.encode() + rb"""(?:-?length)?=["'{]?(\d+)""", tag[0], re.IGNORECASE)
         if not re.search(names_field, tag[0]):
             continue
         if attribute and attribute[1].decode() != limit:
             yield Splice(tag.start() + attribute.start(1), tag.start() + attribute.end(1), limit.encode())
-        following = re.split(rb"<(?:input|textarea|select|label)\b|\bname=", content[tag.end() : tag.end() + _HINT_REACH])[0]
+        following = re.split(
+            rb"<(?:input|textarea|select|label)\b|\bname=", content[tag.end() : tag.end() + _HINT_REACH]
+        )[0]
         for hint in re.finditer(rb"(?<![\w\"'=.-])\d+(?= [A-Za-z]|<)", following):
             if hint[0].decode() in earlier:
                 yield Splice(tag.end() + hint.start(), tag.end() + hint.end(), limit.encode())

@@ -8,9 +8,17 @@ _TOKENS = re.compile(
     r"|\beyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{15,}|hooks\.slack\.com/services/T\w+/B\w+/\w{20,}"
 )
 _IN_ADDRESS = re.compile(r"://[^\s/:@'\"]{1,80}:(?![$<{%*:]|pass(?:word)?@|secret@)[^\s/@'\"]{6,200}@")
-SECRET_NAME = re.compile(r"(?:password|passwd|wachtwoord|secret|token|(?:api|private|access|app|license|encryption)[_.-]?key|[_.]key|\bdsn)$", re.IGNORECASE)
-_ASSIGNED = re.compile(r"""(\w{1,80})['"]?\]?\s*(?:=>|[=:,])\s*(?:env\(\s*['"]\w+['"]\s*,\s*)?(['"])([^'"\s]{8,200})\2""")
-_HARMLESS = re.compile(r"[|$<{*]|^[A-Z_]+$|^[\w-]+(\.[a-z_-]+)+$|^\w+:\w*(,\w+)*$|^(/|https?:)|example|changeme|your|x{4}|dummy|fake|test", re.IGNORECASE)
+SECRET_NAME = re.compile(
+    r"(?:password|passwd|wachtwoord|secret|token|(?:api|private|access|app|license|encryption)[_.-]?key|[_.]key|\bdsn)$",
+    re.IGNORECASE,
+)
+_ASSIGNED = re.compile(
+    r"""(\w{1,80})['"]?\]?\s*(?:=>|[=:,])\s*(?:env\(\s*['"]\w+['"]\s*,\s*)?(['"])([^'"\s]{8,200})\2"""
+)
+_HARMLESS = re.compile(
+    r"[|$<{*]|^[A-Z_]+$|^[\w-]+(\.[a-z_-]+)+$|^\w+:\w*(,\w+)*$|^(/|https?:)|example|changeme|your|x{4}|dummy|fake|test",
+    re.IGNORECASE,
+)
 
 
 def holds_secret(line: str, is_fixture: bool) -> bool:
@@ -21,4 +29,6 @@ def holds_secret(line: str, is_fixture: bool) -> bool:
     if is_fixture:
         return False
     values = (value for name, _, value in _ASSIGNED.findall(line) if SECRET_NAME.search(name))
-    return bool(_IN_ADDRESS.search(line)) or any(re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and not _HARMLESS.search(value) for value in values)
+    return bool(_IN_ADDRESS.search(line)) or any(
+        re.search(r"\d", value) and re.search(r"[A-Za-z]", value) and not _HARMLESS.search(value) for value in values
+    )

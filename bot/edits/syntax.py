@@ -13,7 +13,16 @@ from bot.source.facts import Lines
 from bot.source.grammars import first_fault, parse
 from bot.source.reading import format_of
 
-_NAMES = {"blade": "Blade", "php": "PHP", "js": "JavaScript", "ts": "TypeScript", "tsx": "TypeScript", "py": "Python", "go": "Go", "vue": "Vue"}
+_NAMES = {
+    "blade": "Blade",
+    "php": "PHP",
+    "js": "JavaScript",
+    "ts": "TypeScript",
+    "tsx": "TypeScript",
+    "py": "Python",
+    "go": "Go",
+    "vue": "Vue",
+}
 _BY_EXTENSION = {"json": "JSON", "yml": "YAML", "yaml": "YAML", "php": "PHP"}
 LINT_SECONDS = 10
 
@@ -39,11 +48,16 @@ def syntax_fault(path: str, content: bytes, conditions: Set[str] = frozenset()) 
     if name == "Blade":
         php, unclosed = skeleton(content, conditions)
         if unclosed is not None:
-            return Fault(Lines(content).at(unclosed), content[unclosed : unclosed + 60].decode(errors="replace").partition("\n")[0])
+            return Fault(
+                Lines(content).at(unclosed),
+                content[unclosed : unclosed + 60].decode(errors="replace").partition("\n")[0],
+            )
         return _tree_fault("php", php, content)
     if name == "Vue":
         script = re.search(rb"<script[^>]*>(.*?)</script>", content, re.DOTALL)
-        return _tree_fault("ts", b"\n" * content.count(b"\n", 0, script.start(1)) + script[1], content) if script else None
+        return (
+            _tree_fault("ts", b"\n" * content.count(b"\n", 0, script.start(1)) + script[1], content) if script else None
+        )
     return _tree_fault("php" if name == "PHP" else format_of(path), content, content) if name else None
 
 
@@ -69,7 +83,9 @@ def _data_fault(name: str, content: bytes) -> Fault | None:
         for _ in yaml.parse(content):  # events only: nothing is built, so anchors cannot multiply
             pass
     except yaml.YAMLError as error:
-        return Fault(getattr(getattr(error, "problem_mark", None), "line", 0) + 1, getattr(error, "problem", None) or str(error))
+        return Fault(
+            getattr(getattr(error, "problem_mark", None), "line", 0) + 1, getattr(error, "problem", None) or str(error)
+        )
     return None
 
 

@@ -17,11 +17,12 @@ from bot.source.reading import format_of
 from bot.source.selection import is_test, locale_of
 
 _SHOWN_ATTRIBUTE = re.compile(
-    r"=.*(title|placeholder|alt|label|tooltip|text|message|confirm|description|heading|header|content|caption|hint|help|button|value)", re.IGNORECASE
+    r"=.*(title|placeholder|alt|label|tooltip|text|message|confirm|description|heading|header|content|caption|hint|help|button|value)",
+    re.IGNORECASE,
 )
 _CODE_ROLE = re.compile(
     r"^=?(id|name|for|type|class\w*|key|icon|href|src|route|component|event|method|action|model|field|column|as|to|ref|slot|code)$|^=(wire|x-|v-|data-(?!.*(title|text|confirm|tip|content)))"
-    r"|(header|where\w*|orderBy|select|querySelector\w*|getElementBy\w+|addEventListener|\$?emit|\$?on|dispatch|[gs]etItem|has|input|query|in_array|includes)\(\)$",
+    r"|(^|::)(header|where\w*|orderBy|select|querySelector\w*|getElementBy\w+|addEventListener|\$?emit|\$?on|dispatch|[gs]etItem|has|input|query|in_array|includes)\(\)$",
     re.IGNORECASE,
 )
 _TRIMMINGS = " \t\r\n.:!?*…"
@@ -41,11 +42,17 @@ def is_on_screen(found: Occurrence) -> bool:
     if found.key or text.syntax == "html":
         return True
     has_space = " " in text.value.strip()
-    if text.role.startswith(COMPARED_ROLE) or (_CODE_ROLE.search(text.role) and not (has_space and text.role.lstrip("=") in ("name", "header()"))):
+    if text.role.startswith(COMPARED_ROLE) or (
+        _CODE_ROLE.search(text.role) and not (has_space and text.role.lstrip("=") in ("name", "header()"))
+    ):
         return False
     if text.role.startswith("=") and text.syntax != "prop":
         return bool(_SHOWN_ATTRIBUTE.match(text.role)) and (text.role != "=value" or not text.value.islower())
-    return has_space or bool(_SHOWN_ATTRIBUTE.match("=" + text.role)) or not re.search(r"^[^A-ZÀ-Þ]|\w[_./\\]\w|[a-z][A-Z]", text.value.strip())
+    return (
+        has_space
+        or bool(_SHOWN_ATTRIBUTE.match("=" + text.role))
+        or not re.search(r"^[^A-ZÀ-Þ]|\w[_./\\]\w|[a-z][A-Z]", text.value.strip())
+    )
 
 
 def matches_in(codebase: Codebase, path: str, phrase: str) -> list[Match]:
@@ -65,7 +72,10 @@ def _plain_lines(codebase: Codebase, path: str, pattern: re.Pattern[str]) -> lis
     """In prose, every line is text."""
     content = codebase.snapshot.read(path) if path.lower().endswith((".md", ".txt", ".rst", ".markdown")) else None
     lines = Lines(content or b"")
-    texts = (Text(line[0].decode(errors="replace"), *line.span(), lines.at(line.start()), "nowdoc", "text") for line in re.finditer(rb"[^\r\n]+", content or b""))
+    texts = (
+        Text(line[0].decode(errors="replace"), *line.span(), lines.at(line.start()), "nowdoc", "text")
+        for line in re.finditer(rb"[^\r\n]+", content or b"")
+    )
     return [Occurrence(path, text) for text in texts if pattern.search(text.value)]
 
 
@@ -89,14 +99,21 @@ def replace_text(workspace: Workspace, operation: ReplaceText) -> None:
         new = new.removesuffix(tail) if match.is_whole and tail else new
         splices += rewrite(content, text, match.spans, new)
     locale, key = locale_of(path), matches[0].found.key
-    why = note("reason_key", key=key, locale=locale) if locale else note("reason_test" if is_test(path) else "reason_text")
+    why = (
+        note("reason_key", key=key, locale=locale)
+        if locale
+        else note("reason_test" if is_test(path) else "reason_text")
+    )
     workspace.splice(path, splices, why)
     workspace.tell(workspace.understood, note("understood_replace", old=operation.old, new=operation.new))
     if locale:
         workspace.keys += [key] * (key not in workspace.keys)
         users = list(dict.fromkeys(use.path for use in codebase.texts.users(matches[0].found) if not is_test(use.path)))
         if len(users) > 1:
-            workspace.tell(workspace.remarks, note("remark_shared_key", key=key, places=list(map(Place, users[:6])), more=max(len(users) - 6, 0)))
+            workspace.tell(
+                workspace.remarks,
+                note("remark_shared_key", key=key, places=list(map(Place, users[:6])), more=max(len(users) - 6, 0)),
+            )
         elif users:
             workspace.tell(workspace.reasons[path], note("reason_used_in", place=Place(users[0])))
 
@@ -126,9 +143,15 @@ def extract_text(workspace: Workspace, operation: ExtractText) -> None:
         if text.syntax == "html" or (text.syntax.startswith("html") and format_of(path) == "blade"):
             splices += [Splice(start, end, echo) for start, end, _ in rewrite(content, text, match.spans, "")]
         elif is_entire and text.role.startswith("=") and not path.endswith("sx"):
-            splices.append(Splice(text.start - len(text.role) - 1, text.end + 1, b":" + text.role[1:].encode() + b'="' + call + b'"'))
+            splices.append(
+                Splice(
+                    text.start - len(text.role) - 1, text.end + 1, b":" + text.role[1:].encode() + b'="' + call + b'"'
+                )
+            )
         elif is_entire and text.syntax[-1] in "'\"" and not (facts.entries or (chunk and chunk.kind == "class")):
-            splices.append(Splice(text.start - 1, text.end + 1, echo if text.role and text.syntax.startswith("html") else call))
+            splices.append(
+                Splice(text.start - 1, text.end + 1, echo if text.role and text.syntax.startswith("html") else call)
+            )
         else:
             raise CannotError(note("text_not_extractable", text=operation.text, place=match.found.place))
     workspace.splice(path, splices, note("reason_text"))

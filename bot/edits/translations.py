@@ -44,11 +44,18 @@ def _home(graph: Graph, key: str, locale: str) -> tuple[str, str]:
     elif not inner or " " in key or (not translations.files(source, group) and _has_dotted_json(graph, source, group)):
         group, inner = "", key
     models = [elsewhere.path] if elsewhere else translations.files(source, group)
-    if models and "/vendor/" not in models[0] or elsewhere:
-        return re.sub(rf"(?<=/){re.escape(source)}(?=/|\.json$)(?!.*/{re.escape(source)}[/.])", locale, models[0]), inner
+    if (models and "/vendor/" not in models[0]) or elsewhere:
+        return re.sub(
+            rf"(?<=/){re.escape(source)}(?=/|\.json$)(?!.*/{re.escape(source)}[/.])", locale, models[0]
+        ), inner
     if "::" in group:
         raise CannotError(note("key_unknown", key=key))
-    own = [path for paths in translations.locales.values() for path in paths if "::" not in translations.group_of[path] and "/vendor/" not in path]
+    own = [
+        path
+        for paths in translations.locales.values()
+        for path in paths
+        if "::" not in translations.group_of[path] and "/vendor/" not in path
+    ]
     folder = re.match(r"(.*?\blang)/", min(own, key=len)) if own else None
     base = folder[1] if folder else graph.application.root + "lang"
     return (f"{base}/{locale}/{group}.php" if group else f"{base}/{locale}.json"), inner
@@ -64,7 +71,11 @@ def _literal(text: str, path: str, content: bytes, like: bytes) -> bytes:
         return quoted(text, like)
     written = encode(text, "json").decode()
     if content.isascii() and b"\\u" in content:  # the file was written by json_encode, and stays that way
-        written = re.sub(r"[^\x00-\x7f]", lambda found: "".join(f"\\u{unit}" for unit in re.findall("....", found[0].encode("utf-16-be").hex())), written)
+        written = re.sub(
+            r"[^\x00-\x7f]",
+            lambda found: "".join(f"\\u{unit}" for unit in re.findall("....", found[0].encode("utf-16-be").hex())),
+            written,
+        )
     return f'"{written}"'.encode()
 
 
@@ -77,7 +88,9 @@ def _added(content: bytes, path: str, entries: dict[str, Entry], key: str, text:
     parent, steps = entries[".".join(steps[:depth])], steps[depth:]
     # Laravel reads a key with dots in it only at the top of a file.
     has_flat_keys = is_json and not any(entry.is_array and entry.key for entry in entries.values())
-    is_taken = any(name == steps[0] or (name.startswith(steps[0] + ".") and steps[0] not in entries) for name in entries)
+    is_taken = any(
+        name == steps[0] or (name.startswith(steps[0] + ".") and steps[0] not in entries) for name in entries
+    )
     if depth == 0 and (has_flat_keys or is_taken):
         steps = [key]
     elif len(steps) > 1 and f"{parent.key}.{steps[0]}" in entries:
@@ -85,7 +98,9 @@ def _added(content: bytes, path: str, entries: dict[str, Entry], key: str, text:
 
     siblings = item_spans(content, parent.start, parent.end, is_json)
     last = content[slice(*siblings[-1])] if siblings else b"'"
-    indentation = indentation_at(content, siblings[-1][0]) if siblings else indentation_at(content, parent.start) + b"    "
+    indentation = (
+        indentation_at(content, siblings[-1][0]) if siblings else indentation_at(content, parent.start) + b"    "
+    )
     step, newline = indentation[len(indentation_at(content, parent.start)) :] or b"    ", newline_of(content)
     item = _literal(text, path, content, last)
     for level, name in reversed(list(enumerate(steps))):

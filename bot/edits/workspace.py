@@ -1,5 +1,6 @@
 """Changes on top of a commit, held in memory."""
 
+import copy
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -27,9 +28,19 @@ class Workspace:
         self._codebase = base
         self._unindexed: list[FileChange] = []
 
+    def copy(self) -> "Workspace":
+        twin = copy.copy(self)
+        vars(twin).update(
+            {name: copy.copy(value) for name, value in vars(self).items() if isinstance(value, list | dict)}
+        )
+        twin.reasons = {path: list(notes) for path, notes in self.reasons.items()}
+        return twin
+
     @property
     def changes(self) -> list[FileChange]:
-        return [change for _, change in sorted(self._changes.items()) if change.before != change.after or change.moved_from]
+        return [
+            change for _, change in sorted(self._changes.items()) if change.before != change.after or change.moved_from
+        ]
 
     @property
     def codebase(self) -> Codebase:

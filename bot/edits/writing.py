@@ -53,9 +53,15 @@ def _hazards(new: str, text: Text) -> set[str]:
     if not text.host:
         return {"{"} if new.endswith("{") and text.syntax in ('php"', "heredoc") else set()
     is_php = text.syntax.startswith("php")
-    found = set(_TEMPLATE_CODE.findall(new)) if not is_php or re.search(r"\{[{!]|[}!]\}|\B@\w|^@|<[?/x]|<livewire|\?>|[{}]$|^[{}]", new) else set()
+    found = (
+        set(_TEMPLATE_CODE.findall(new))
+        if not is_php or re.search(r"\{[{!]|[}!]\}|\B@\w|^@|<[?/x]|<livewire|\?>|[{}]$|^[{}]", new)
+        else set()
+    )
     # Before Laravel 9.50, Blade counts a directive's brackets without regard to quotes.
-    depths = [new[:at].count("(") - new[:at].count(")") for at in range(len(new) + 1) if at == len(new) or new[at - 1] == ")"]
+    depths = [
+        new[:at].count("(") - new[:at].count(")") for at in range(len(new) + 1) if at == len(new) or new[at - 1] == ")"
+    ]
     found |= {"(", ")"} if is_php and (min(depths) < 0 or depths[-1]) else set()
     return found | ({text.host} & set(new))
 
@@ -63,7 +69,9 @@ def _hazards(new: str, text: Text) -> set[str]:
 def _encoded(new: str, text: Text, hazards: set[str]) -> bytes:
     if not hazards:
         return encode(new, text.syntax)
-    return b"".join(b"\\x%02x" % ord(character) if character in hazards else encode(character, text.syntax) for character in new)
+    return b"".join(
+        b"\\x%02x" % ord(character) if character in hazards else encode(character, text.syntax) for character in new
+    )
 
 
 def _as_double_quoted(text: Text, value: str, hazards: set[str]) -> Splice:
@@ -124,4 +132,8 @@ def remove_item(content: bytes, spans: list[tuple[int, int]], position: int) -> 
         return Splice(line_start, own_line.end(), b"")
     if position + 1 < len(spans):
         return Splice(start, spans[position + 1][0], b"")
-    return Splice(spans[position - 1][1], end, b"") if position else Splice(start, end + content.startswith(b",", end), b"")
+    return (
+        Splice(spans[position - 1][1], end, b"")
+        if position
+        else Splice(start, end + content.startswith(b",", end), b"")
+    )

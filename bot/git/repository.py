@@ -51,7 +51,7 @@ class Repository:
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
-            output: bytes = self._git.execute(  # type: ignore[call-overload]
+            output: bytes = self._git.execute(
                 ["git", "--git-dir=.", *arguments],
                 istream=source,
                 env=env,
@@ -127,6 +127,38 @@ class Repository:
             for head, *paths in records
             if head
         ]
+
+    def renames(self, old: str, new: str) -> dict[str, str]:
+        """For each file that was moved, its old path."""
+        fields = (
+            self.run("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", old, new)
+            .decode(errors="replace")
+            .split("\0")
+        )
+        return dict(zip(fields[2::3], fields[1::3], strict=False))
+
+    def files_with(self, commit: str, text: str) -> list[str]:
+        try:
+            found = self.run("grep", "-z", "-l", "-I", "-i", "-F", "-e", text.replace("\0", ""), commit, "--")
+        except GitCommandError:
+            return []
+        return [name.partition(":")[2] for name in found.decode(errors="replace").split("\0") if name]
+
+    def file_at(self, commit: str, path: str, limit: int) -> bytes | None:
+        return self.read(f"{commit}:{path}", limit)
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        try:
+            return self.run("merge-base", one, other).decode().strip()
+        except GitCommandError:
+            return None
+
+    def conflicts(self, one: str, other: str) -> bool:
+        try:
+            self.run("merge-tree", "--write-tree", one, other)
+        except GitCommandError as error:
+            return error.status == 1
+        return False
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         try:

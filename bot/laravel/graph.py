@@ -49,18 +49,23 @@ class Graph:
     def __init__(self, snapshot: Snapshot, previous: "Graph | None" = None) -> None:
         """`previous` is the graph of the snapshot that this one was made from."""
         self.snapshot: Snapshot = snapshot
-        self.symbols: Symbols = Symbols(snapshot, previous and previous.symbols)
+        self.symbols: Symbols = Symbols(snapshot, previous.symbols if previous else None)
         if previous and previous.application.holds_for(previous.symbols, self.symbols):
             self.application: Application = previous.application
         else:
             self.application = Application(self.symbols)
         self.routes: list[Route] = self.application.routes
         self.views = Views(self.symbols, self.application)
-        self.translations: Translations = Translations(snapshot, self.application, previous and previous.translations)
+        self.translations: Translations = Translations(
+            snapshot, self.application, previous.translations if previous else None
+        )
 
     @cached_property
     def named_routes(self) -> dict[str, Route]:
         return {route.name: route for route in self.routes if route.name}
+
+    def names_of(self, kind: str) -> list[str]:
+        return list(self.named_routes) if kind == "route" else list(self.views.paths) if kind == "view" else []
 
     def handler(self, route: Route) -> Place | None:
         """The code that answers a route."""

@@ -41,6 +41,7 @@ class Translations:
         self._snapshot, self._application = snapshot, application
         self._entries: dict[str, dict[str, Entry]] = {}
         self.group_of: dict[str, str] = {}  # by path; "" for a JSON file
+        self.locales: dict[str, list[str]] = {}
         self._files: dict[tuple[str, str], list[str]] = {}
         if (
             previous
@@ -56,7 +57,7 @@ class Translations:
                 path: entries for path, entries in list(previous._entries.items()) if path not in snapshot.changed
             }
             return
-        self.locales: dict[str, list[str]] = snapshot.locales
+        self.locales = snapshot.locales
         for locale, paths in self.locales.items():
             for path in sorted(paths, key=lambda path: "/vendor/" not in path):  # published copies win
                 self.group_of[path] = self._group(path, locale)

@@ -1,7 +1,6 @@
 """PHP's values, as the interpreter holds them."""
 
 import posixpath
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -111,7 +110,7 @@ PURE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "trim": str.strip,
     "rtrim": str.rstrip,
     "ltrim": str.lstrip,
-    "sprintf": lambda pattern, *values: re.sub(r"%[sd]", lambda _, rest=iter(values): text(next(rest, None)), pattern),  # type: ignore[misc]
+    "sprintf": lambda pattern, *values: pattern.replace("%d", "%s") % tuple(map(text, values)),
     "str_replace": lambda old, new, subject: subject.replace(old, new),
     "implode": lambda glue, values: glue.join(map(text, values.values())),
     "array_merge": merge,

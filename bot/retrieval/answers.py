@@ -41,9 +41,12 @@ def with_thread(question: str, earlier: str) -> str:
     return f"{question.rstrip('?')}?\n{earlier.replace('?', '.')}" if is_follow_up else question
 
 
-def find_answer(question: str, language: Language, codebase: Codebase, files: int = MOST_SOURCES) -> Findings:
+def find_answer(
+    question: str, language: Language, codebase: Codebase, files: int = MOST_SOURCES, is_forced: bool = False
+) -> Findings:
+    """With `is_forced`, the best that there is, however poorly it fits."""
     result = search(question, language, codebase, files, as_question=True)
-    if result is None or nothing_fits(result, codebase):
+    if result is None or (not is_forced and nothing_fits(result, codebase)):
         return Findings(Answer(), [])
     snapshot, evidence = codebase.snapshot, result.signals.evidence
     facts = list(_facts(evidence, codebase))
@@ -62,7 +65,9 @@ def find_answer(question: str, language: Language, codebase: Codebase, files: in
             best = passages[file.path][0]
             sources[file.path] = Source(preview_place(best, terms, snapshot), _what_it_is(best, codebase.graph))
     routes = [subject.route for subject in evidence.subjects if subject.route and not evidence.asks_usage]
-    answer = Answer(facts, list(sources.values())[:MOST_SOURCES], _diagram(routes[0], codebase.graph) if routes else [])
+    answer = Answer(
+        facts, list(sources.values())[:MOST_SOURCES], route_diagram(routes[0], codebase.graph) if routes else []
+    )
     whole = [_around(clue.place, codebase) for clue in evidence.clues[:MOST_SOURCES]]
     return Findings(
         answer,
@@ -210,7 +215,7 @@ def route_facts(route: Route, graph: Graph) -> Iterator[Note]:
         )
 
 
-def _diagram(route: Route, graph: Graph) -> list[tuple[str, str]]:
+def route_diagram(route: Route, graph: Graph) -> list[tuple[str, str]]:
     """Route, handler, view and what the view is made of. Left out when it would be a straight line."""
     story, action = story_of(graph, route), short(route.action)
     arrows = [(route.label, action)]

@@ -42,7 +42,7 @@ class Codebase:
         """`previous` is the codebase of the snapshot that this one was made from."""
         self.snapshot: Snapshot = snapshot
         self.engines = engines
-        self.graph: Graph = Graph(snapshot, previous and previous.graph)
+        self.graph: Graph = Graph(snapshot, previous.graph if previous else None)
         self._lock = threading.RLock()
         self._parts: dict[str, Any] = {}
         self._earlier: dict[str, Any] = (previous._earlier | previous._parts) if previous else {}

@@ -1,33 +1,24 @@
 """The embedding model."""
 
-import logging
-import re
-import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
 from bot.core.errors import SmidError
-
-log = logging.getLogger(__name__)
+from bot.media.models import convert_once, folder_of
 
 Vectors = NDArray[np.float32]
 MOST_TOKENS = 96
 TEXTS_PER_RUN = 32
-EXPORT_SECONDS = 1800
 
 
 class Embedder:
-    def __init__(self, name: str, models: Path) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
-        self._folder = models / re.sub(r"[^\w.-]", "_", name)
+        self._folder = folder_of(name)
         self._lock = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
 
@@ -36,31 +27,7 @@ class Embedder:
         return self._folder.is_dir()
 
     def prepare(self) -> None:
-        """Download and convert the model, unless this machine has done so before."""
-        self._folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{self._folder}.lock"):
-            if self.is_prepared:
-                return
-            log.info("Preparing the embedding model %s; this happens once", self.name)
-            with tempfile.TemporaryDirectory(dir=self._folder.parent) as scratch:
-                target = Path(scratch, "model")
-                target.mkdir()
-                command = [sys.executable, "-P", "-m", "bot.retrieval.model_export", self.name, str(target)]
-                try:
-                    subprocess.run(
-                        command,
-                        check=True,
-                        capture_output=True,
-                        text=True,
-                        timeout=EXPORT_SECONDS,
-                        stdin=subprocess.DEVNULL,
-                    )
-                except subprocess.SubprocessError as error:
-                    causes = re.findall(r"^[\w.]+Error: .*", str(getattr(error, "stderr", "")), re.MULTILINE) or [
-                        str(error)
-                    ]
-                    raise SmidError(f"The embedding model {self.name} cannot be loaded: {causes[-1][:300]}") from None
-                target.rename(self._folder)
+        convert_once(self._folder, f"The embedding model {self.name}", "bot.retrieval.model_export", self.name)
 
     def load(self) -> tuple[Any, Any]:
         with self._lock:
@@ -95,4 +62,5 @@ class Embedder:
             padded[mask] = np.concatenate(batch)
             results.append(session.run(None, {"input_ids": padded, "attention_mask": mask.astype(np.int64)})[0])
         vectors: Vectors = np.concatenate(results)[np.argsort(order)]
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors

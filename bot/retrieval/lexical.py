@@ -170,7 +170,7 @@ class LexicalIndex:
 
     def is_in_code(self, term: str) -> bool:
         """False for a word that only lang files hold."""
-        rows = self.postings.rows_of(self.vocabulary.numbers[term]) if term in self.vocabulary.numbers else []
+        rows = self.postings.rows_of(self.vocabulary.numbers.get(term, len(self.vocabulary.numbers)))
         return any(not locale_of(self.paths[position]) for position in self.file_of_row[rows])
 
     def terms_from(self, letter: str) -> list[str]:

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from bot.core.errors import SmidError
@@ -25,6 +26,10 @@ class Library:
         self._open: dict[tuple[str, tuple[str, ...]], Codebase] = {}  # the last used comes last
         self._lock = threading.Lock()
 
+    @property
+    def size(self) -> int:
+        return max((len(codebase.snapshot.files) for codebase in list(self._open.values())), default=0)
+
     def at(self, commit: str, ignore: tuple[str, ...] = ()) -> Codebase:
         with self._lock:
             codebase = self._open.pop((commit, ignore), None)
@@ -46,9 +51,9 @@ class Library:
         """Build everything that an answer can do without, and clear old commits away. Returns what could not be built."""
         snapshot, faults = codebase.snapshot, []
         _ = codebase.history
-        for step in (lambda: codebase.semantic and codebase.semantic.fill(progress), lambda: _teach_typos(codebase)):
+        for step in (partial(_embed, progress), _teach_typos):
             try:
-                step()  # type: ignore[no-untyped-call]
+                step(codebase)
             except SmidError as error:
                 log.warning("%s", error)
                 faults.append(str(error))
@@ -63,6 +68,11 @@ class Library:
     def close(self) -> None:
         self.cache.close()
         self.repository.close()
+
+
+def _embed(progress: Callable[[int, int], None], codebase: Codebase) -> None:
+    if codebase.semantic:
+        codebase.semantic.fill(progress)
 
 
 def _teach_typos(codebase: Codebase) -> None:

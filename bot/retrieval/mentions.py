@@ -29,11 +29,11 @@ _TOKEN = re.compile(
   | (?P<mark>-{1,2}>|={1,2}>|[→⇒➔➜⟶➡]|(?<=\ )>(?=\ )|[=:;,.!?()\n])(?<!\.(?=\.?/)|\.(?=\w)(?<!\w\.))
   | (?P<number>-?\d+(?:[.,]\d+)*+(?![\w/]|-[^\W\d]))
   | (?P<name>\w[\w.-]{0,60}:[\w\\.-]{1,200}(?:[,|][\w\\-]+)+
-      | [\w~@$.{\\/-](?:[\w{}@$\\/*-]|\.(?=[\w./{])|::(?=\w)|[:=](?=[\w\\])|\?(?=[}\w])|'(?=s\b))*)
+      | (?:[\w~@$.{\\/-]|\#(?=[0-9a-fA-F]{6}\b|\d*[a-fA-F]))(?:[\w{}@$\\/*-]|\.(?=[\w./{])|::(?=\w)|[:=](?=[\w\\])|\?(?=[}\w])|'(?=(?:s|t|re|ve|ll|d)\b))*)
     """,
     re.VERBOSE,
 )
-_PLAIN_WORD = re.compile(r"[^\W_]+(?:'s)?")
+_PLAIN_WORD = re.compile(r"[^\W_]+(?:'(?:s|t|re|ve|ll|d))?")
 _FRAME = re.compile(r"([\w./\\-]{1,300}\.(?:php|[jt]sx?|vue|py|go))(?:\(|:| on line |\", line )(\d{1,6})")
 
 
@@ -45,6 +45,7 @@ def mentions_in(text: str) -> list[Mention]:
         if kind == "url":
             value = value.rstrip(".,;:!?'`*")
         elif kind == "name":
+            value = re.sub(r"(?<=\w)\*+$", "", value)  # the end of *emphasis*
             kind = "word" if _PLAIN_WORD.fullmatch(value) else kind
         elif kind not in ("mark", "number"):
             found.append(

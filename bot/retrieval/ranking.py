@@ -1,6 +1,7 @@
 """From signals to a ranking, with weights that benchmarks/fit_weights.py fitted."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -35,8 +36,15 @@ def weights() -> dict[str, dict[str, float]]:
     return loaded
 
 
-def search(text: str, language: Language, codebase: Codebase, most: int, as_question: bool = False) -> Search | None:
-    """None for a repository with nothing to search."""
+def search(
+    text: str,
+    language: Language,
+    codebase: Codebase,
+    most: int,
+    as_question: bool = False,
+    including: Sequence[str] = (),
+) -> Search | None:
+    """None for a repository with nothing to search. The files of `including` come first."""
     if not codebase.snapshot.files:
         return None
     signals = measure(text, language, codebase)
@@ -49,7 +57,8 @@ def search(text: str, language: Language, codebase: Codebase, most: int, as_ques
     has_reason = sum(signals.columns[name] for name in ("coverage", "past_messages", *CLUE_KINDS)) > 0
     candidates = np.arange(len(scores)) if signals.similarity and signals.concepts else np.flatnonzero(has_reason)
     best = candidates[np.argsort(-scores[candidates], kind="stable")[:most]]
-    return Search([Ranked(codebase.lexical.paths[at], at, float(scores[at])) for at in best.tolist()], signals)
+    positions = dict.fromkeys([*(codebase.lexical.positions[path] for path in including), *best.tolist()])
+    return Search([Ranked(codebase.lexical.paths[at], at, float(scores[at])) for at in positions], signals)
 
 
 def reasons(file: Ranked, signals: Signals) -> list[Note]:

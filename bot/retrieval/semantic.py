@@ -43,7 +43,8 @@ class SemanticIndex:
         self, snapshot: Snapshot, paths: list[str], embedder: Embedder, previous: "SemanticIndex | None"
     ) -> None:
         self._snapshot, self._paths, self._embedder = snapshot, paths, embedder
-        held, self._files = previous._files if previous else {}, dict[str, FileVectors]()
+        self._files: dict[str, FileVectors] = {}
+        held = previous._files if previous else {}
         if previous:
             self._files = {
                 path: held[path]
@@ -88,12 +89,16 @@ class SemanticIndex:
             self._matrix = None
         progress(len(missing), len(missing))
 
+    @property
+    def is_ready(self) -> bool:
+        return (
+            bool(self._paths)
+            and len(self.missing()) <= (1 - USABLE_SHARE) * len(self._paths)
+            and self._embedder.is_prepared
+        )
+
     def _ready_matrix(self) -> Matrix | None:
-        if (
-            not self._paths
-            or len(self.missing()) > (1 - USABLE_SHARE) * len(self._paths)
-            or not self._embedder.is_prepared
-        ):
+        if not self.is_ready:
             return None
         if (matrix := self._matrix) is None:
             present = {at: self._files[path] for at, path in enumerate(self._paths) if path in self._files}

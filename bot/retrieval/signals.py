@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +114,7 @@ def measure(text: str, language: Language, codebase: Codebase) -> Signals:
     if similarity:
         for name, scores in (("card", similarity.whole), ("best_card", similarity.best)):
             columns[name] = 1 + (scores - scores.max()) / max(4 * float(scores.std()), _TINY)
-        columns["card_and_chunk"] = np.maximum(columns["best_card"], 0) * columns["chunk"]
+        columns["card_and_chunk"] = columns["best_card"].clip(0) * columns["chunk"]
         fit += columns["best_card"]
     if codebase.engines.uses_graph:
         neighbours = codebase.part("neighbours", lambda earlier: Neighbours(codebase.graph, lexical.positions, earlier))
@@ -159,7 +159,7 @@ def _wording(
     np.maximum.at(flat, ((owners * depth + fields) * count + lexical.file_of_row[rows])[~in_chunk], values[~in_chunk])
     matches = flat.reshape(len(concepts), depth, count)
 
-    def weighted(weights: NDArray[np.floating], scores: NDArray[np.generic]) -> Scores:
+    def weighted(weights: NDArray[np.floating], scores: NDArray[Any]) -> Scores:
         total: Scores = np.einsum("c,cn->n", weights.astype(np.float32), scores)
         return total
 

@@ -1,7 +1,7 @@
 """The things that a request names and the repository confirms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,12 +39,13 @@ class Subjects:
         """The files that a path can mean: whole or its end, with or without extension, or as a server has it."""
         written = "/" + written.replace("\\", "/").removeprefix("./").lstrip("/").lower()
         candidates = self._by_name.get(written.rpartition("/")[2].partition(".")[0], [])
-        for matches in (
+        from_strict_to_loose: tuple[Callable[[str], bool], ...] = (
             lambda path: path == written,
             lambda path: path.endswith(written) or re.sub(r"(\.blade)?\.\w+$", "", path).endswith(written),
-            lambda path: path.endswith(written.replace(".php", ".blade.php")) or path.endswith(written + ".php"),
+            lambda path: path.endswith((written.replace(".php", ".blade.php"), written + ".php")),
             lambda path: written.endswith(path) and not is_generated(written.removesuffix(path) + "/"),
-        ):
+        )
+        for matches in from_strict_to_loose:
             if found := [path for path in candidates if matches("/" + path.lower())]:
                 return found
         return []
@@ -70,11 +71,10 @@ class Subjects:
         files = self.files(name) if not is_address and re.search(r"\w[./_-]\w|[a-z][A-Z]", name) else []
         if is_address or name.startswith("/") or ("/" in name and not files):
             routes = match_url(graph.routes, name[host.end() :] if host else name, method)
-            yield from (
-                Subject("route", route.label, [route.place], route)
-                for route in routes
-                if is_address or not route.is_catch_all or "{" in name or name[0] == "/"
-            )
+            routes = [
+                route for route in routes if is_address or not route.is_catch_all or "{" in name or name[0] == "/"
+            ]
+            yield from (Subject("route", route.label, [route.place], route) for route in routes)
             if is_address or routes:
                 return
         if route := graph.named_routes.get(name):

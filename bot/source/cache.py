@@ -23,7 +23,7 @@ class Cache:
 
     def get(self, keys: Collection[str]) -> dict[str, bytes]:
         def select(database: sqlite3.Connection) -> dict[str, bytes]:
-            listed, found = list(keys), {}
+            listed, found = list(keys), dict[str, bytes]()
             for at in range(0, len(listed), _KEYS_PER_QUERY):
                 batch = listed[at : at + _KEYS_PER_QUERY]
                 found.update(

@@ -39,7 +39,7 @@ def _php_entry(key: str, value: Node, php: PhpFile, line: int) -> Entry:
             node = parts(node)[-1]
         elif function in _CONVERSIONS and arguments(node):
             node = arguments(node)[0][1]
-        elif function == "env" and (given := arguments(node)):
+        elif function.startswith("env") and (given := arguments(node)):
             env = env or php.string(given[0][1]) or "?"
             if len(given) == 1:
                 return Entry(key, None, given[0][1].end_byte, given[0][1].end_byte, line, env=env)

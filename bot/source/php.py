@@ -227,9 +227,9 @@ class PhpReader:
                 edges += [part.start_byte - braced, part.end_byte + braced]
         edges.append(node.end_byte - is_quoted)
         for start, end in zip(edges[::2], edges[1::2], strict=True):
-            value = decode(self.php.content[start:end], syntax)
-            if _LETTER.search(value):
-                self.facts.texts.append(Text(value, start, end, self.lines.at(start), syntax, role))
+            text = decode(self.php.content[start:end], syntax)
+            if _LETTER.search(text):
+                self.facts.texts.append(Text(text, start, end, self.lines.at(start), syntax, role))
 
     def _role(self, node: Node, parent: Node) -> str:
         """What receives the string."""

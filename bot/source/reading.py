@@ -10,7 +10,13 @@ from bot.source.templates import Template
 
 _FORMATS = {
     **{extension: extension for extension in ("php", "vue", "html", "js", "ts", "tsx", "py", "go", "md")},
-    **{"jsx": "js", "mjs": "js", "cjs": "js", "mts": "ts", "htm": "html", "twig": "html", "markdown": "md"},
+    "jsx": "js",
+    "mjs": "js",
+    "cjs": "js",
+    "mts": "ts",
+    "htm": "html",
+    "twig": "html",
+    "markdown": "md",
 }
 TEMPLATE_FORMATS = ("blade", "vue", "html")
 SCRIPT_FORMATS = ("js", "ts", "tsx")

@@ -81,8 +81,9 @@ class Snapshot:
 
     def _update(self, entries: Mapping[str, TreeEntry | None]) -> None:
         self.changed = set(entries)
+        by_path: list[dict[str, Any]] = [self.tree, self.sources, self.files, *self._derived.values()]
         for path, entry in entries.items():
-            for known in (self.tree, self.sources, self.files, *self._derived.values()):
+            for known in by_path:
                 known.pop(path, None)
             if entry:
                 self.tree[path] = entry

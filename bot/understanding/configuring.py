@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.core.notes import Place, RefusedError, note
 from bot.edits.operations import Operation, SetConfig
 from bot.edits.secrets import SECRET_NAME
-from bot.retrieval.words import plain_words, stem
+from bot.retrieval.words import FILLER, plain_words, stem
 from bot.source.facts import Entry
 from bot.understanding.numbers import new_numbers, unit_of, value_of
 from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, cues_of, has, vocabulary
@@ -22,10 +22,20 @@ class Setting(NamedTuple):
 
 
 def read_config(request: Request) -> Iterator[list[Operation]]:
-    if not has(request.tokens, *VERBS, "should", "arrow", "true", "false", "to") and "=" not in request.text:
+    if not (
+        has(request.tokens, *VERBS, "should", "arrow", "true", "false", "to")
+        or "=" in request.text
+        or request.unused("number")
+    ):
         return
-    settings = request.codebase.part("settings", lambda _: [Setting(*found) for found in request.graph.config_keys() if not found[2].is_array])
-    anchors = [(token, found) for token in request.unused("name", "quote", "word") if (found := _named(request, token, settings))]
+    settings = request.codebase.part(
+        "settings", lambda _: [Setting(*found) for found in request.graph.config_keys() if not found[2].is_array]
+    )
+    anchors = [
+        (token, found)
+        for token in request.unused("name", "quote", "word")
+        if (found := _named(request, token, settings))
+    ]
     anchors = [one for one in anchors if not request.is_excluded(one[0])] or anchors
     request.use(*(token for token, _ in anchors))
     distinct = list({found[0].key: (token, found) for token, found in reversed(anchors)}.values())[::-1]
@@ -35,51 +45,99 @@ def read_config(request: Request) -> Iterator[list[Operation]]:
         last = distinct[at + 1][0].at if at + 1 < len(distinct) else len(request.tokens)
         tokens = request.tokens[token.at if at else 0 : last]
         values = [(setting, _value(request, setting, tokens, token)) for setting in found[:6]]
-        choices = [Choice(note("option_config", key=one.key, place=Place(one.path, one.entry.line, one.entry.line)), [one.key, one.path], [SetConfig(one.key, value[1])]) for one, value in values if value]
-        if not choices:
-            raise UnclearError(note("value_needed", key=found[0].key))
+        choices = [
+            Choice(
+                note("option_config", key=one.key, place=Place(one.path, one.entry.line, one.entry.line)),
+                [one.key, one.path],
+                [SetConfig(one.key, value[1])],
+            )
+            for one, value in values
+            if value
+        ]
         request.use(*(value[0] for _, value in values if value))
-        if len(choices) > 1:
-            raise UnclearError(note("config_ambiguous"), choices=choices)
-        yield choices[0].operations
+        if len(choices) == 1:
+            yield choices[0].operations
+        else:
+            request.doubts.append(
+                UnclearError(note("config_ambiguous" if choices else "value_needed", key=found[0].key), choices=choices)
+            )
 
 
 def _named(request: Request, token: Token, settings: list[Setting]) -> list[Setting]:
     name = re.sub(r"^(?:config|env)\(['\"]|['\"]\)$", "", token.text).partition("=")[0]
     if " " in name or request.is_filler(token):
         return []
-    files = {place.path for other in request.tokens if other.kind != "word" for subject in request.subjects(other, "file") for place in subject.places}
+    files = {
+        place.path
+        for other in request.tokens
+        if other.kind != "word"
+        for subject in request.subjects(other, "file")
+        for place in subject.places
+    }
     files &= {setting.path for setting in settings} if files else files
     if "." in name and (exact := [setting for setting in settings if setting.key == name]):
-        is_other = request.subjects(token, "key", "route", "view") and has(request.tokens, "key", "translation", "route", "view") and not has(request.tokens, "config")
+        is_other = (
+            request.subjects(token, "key", "route", "view")
+            and has(request.tokens, "key", "translation", "route", "view")
+            and not has(request.tokens, "config")
+        )
         return [] if is_other else exact[:1]
     by_env = [setting for setting in settings if setting.entry.env == name] if name.isupper() else []
-    by_leaf = [setting for setting in settings if setting.key.endswith("." + name)] if files or ("_" in name and has(request.tokens, "config")) else []
+    by_leaf = (
+        [setting for setting in settings if setting.key.endswith("." + name)]
+        if files or ("_" in name and (has(request.tokens, "config") or "=" in request.text or name.count("_") > 1))
+        else []
+    )
     return [setting for setting in by_env + by_leaf if setting.path in files] or by_env or ([] if files else by_leaf)
 
 
 def _described(request: Request, settings: list[Setting]) -> list[Setting]:
     """Settings whose whole name the request says in words."""
-    if not has(request.tokens, "config") or has(request.tokens, "characters") or sum(" " in token.text for token in request.unused("quote")) > 1:
+    if (
+        not has(request.tokens, "config")
+        or has(request.tokens, "characters")
+        or sum(" " in token.text for token in request.unused("quote")) > 1
+    ):
         return []
-    words = [sense for token in request.unused("word", "name") if not token.cues & {*VERBS, "should"} for sense in request.meanings(token)]
-    joined = {stem(first.text.lower() + second.text.lower()): 1.0 for first, second in zip(request.tokens, request.tokens[1:], strict=False)}
-    known = {term: max(sense.get(term, 0) for sense in [*words, joined]) for sense in [*words, joined] for term in sense}
+    if any(re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", token.text) for token in request.tokens):
+        return []  # it names a setting, and not one of these
+    ordered = [token for token in request.unused("word", "name") if has(request.sentence_of(token), "config")]
+    words = [sense for token in ordered if not token.cues & {*VERBS, "should"} for sense in request.meanings(token)]
+    joined = {
+        stem(first.text.lower() + second.text.lower()): 1.0
+        for first, second in zip(request.tokens, request.tokens[1:], strict=False)
+    }
+    known = {
+        term: max(sense.get(term, 0) for sense in [*words, joined]) for sense in [*words, joined] for term in sense
+    }
     stated = {token.text for token in request.tokens if token.kind != "mark"}
     scored = []
     for setting in settings:
         path, _, leaf = setting.key.rpartition(".")
-        own, outer = ([known.get(stem(word), 0) for word in plain_words(part)] for part in (leaf, path))
-        if own and min(own) > 0.4 and (leaf != "default" or max(outer) > 0.4):
+        telling = [word for word in plain_words(leaf) if word not in FILLER | {"per", "default"}] or [leaf]
+        own, outer = ([known.get(stem(word), 0) for word in part] for part in (telling, plain_words(path)))
+        is_only_a_unit = all(
+            cue.partition(":")[0] in ("time", "size") for word in telling for cue in cues_of(word) or [""]
+        )
+        if min(own) > 0.4 and not (is_only_a_unit and max(outer) < 0.4) and (leaf != "default" or max(outer) > 0.4):
             is_confirmed = _present(request, setting).strip("'\"") in stated
-            scored.append((sum(own) * (0.2 if leaf == "default" else 1) + sum(outer) - 0.3 * outer[1:].count(0) + is_confirmed, setting))
+            scored.append(
+                (
+                    sum(own) * (0.2 if leaf == "default" else 1) + sum(outer) - 0.3 * outer[1:].count(0) + is_confirmed,
+                    setting,
+                )
+            )
     best = max((score for score, _ in scored), default=0)
-    is_evident = best >= 1.3 or (best >= 0.9 and all(setting.key.startswith("app.") for score, setting in scored if score == best))
+    is_evident = best >= 1.3 or (
+        best >= 0.9 and all(setting.key.startswith("app.") for score, setting in scored if score == best)
+    )
     return [setting for score, setting in scored if score > best - 0.25] if is_evident else []
 
 
 def _present(request: Request, setting: Setting) -> str:
-    return (request.codebase.snapshot.read(setting.path) or b"")[setting.entry.start : setting.entry.end].decode(errors="replace")
+    return (request.codebase.snapshot.read(setting.path) or b"")[setting.entry.start : setting.entry.end].decode(
+        errors="replace"
+    )
 
 
 def _value(request: Request, setting: Setting, tokens: list[Token], anchor: Token) -> tuple[Token, Value] | None:
@@ -101,7 +159,14 @@ def _literal(text: str) -> Value:
 
 def _stated(request: Request, setting: Setting, present: str, tokens: list[Token]) -> tuple[Token, Value] | None:
     bare, is_text = present.strip("'\""), setting.entry.text is not None
-    words = [token for token in tokens if token.kind != "mark" and token.text != bare and not request.subjects(token, "file") and not has(request.near(token, 1, 0), "instead")]
+    words = [
+        token
+        for token in tokens
+        if token.kind != "mark"
+        and token.text != bare
+        and not request.subjects(token, "file")
+        and not has(request.near(token, 1, 0), "instead")
+    ]
     for token in words:
         if token.text.lower() in ("true", "false", "null") and not has(request.near(token, 2, 0), "present"):
             return token, _literal(token.text)
@@ -117,7 +182,9 @@ def _stated(request: Request, setting: Setting, present: str, tokens: list[Token
         return None if value is None else (numbers[0], str(value) if is_text else value)
     if quotes or bare.isdecimal():
         return None
-    if setting.key.endswith("locale") and (languages := [token for token in words if token.value_of("language") and request.locales(token)[0] != bare]):
+    if setting.key.endswith("locale") and (
+        languages := [token for token in words if token.value_of("language") and request.locales(token)[0] != bare]
+    ):
         return languages[-1], request.locales(languages[-1])[0]
     introduced = [token for token in words if _is_introduced(request, token)]
     introduced = [token for token in introduced if token.kind != "word"] or introduced
@@ -127,11 +194,22 @@ def _stated(request: Request, setting: Setting, present: str, tokens: list[Token
 def _is_introduced(request: Request, token: Token) -> bool:
     """A bare value stands after "to" or an arrow, at the end of its clause."""
     earlier = request.before(token, 1)
-    is_after_to = any(other.text.lower() in ("op", "naar", "to", "auf", "zu", "=", "be", "wordt") or "arrow" in other.cues for other in earlier)
-    is_before_verb = has(request.after(token, 1), "instead") or any(other.text.lower() in ("worden", "zijn", "sein", "werden") for other in request.after(token, 1))
+    is_after_to = any(
+        other.text.lower() in ("op", "naar", "to", "auf", "zu", "=", "be", "wordt") or "arrow" in other.cues
+        for other in earlier
+    )
+    is_before_verb = has(request.after(token, 1), "instead") or any(
+        other.text.lower() in ("worden", "zijn", "sein", "werden") for other in request.after(token, 1)
+    )
     is_last = all(other.cues or other.kind == "mark" or request.is_filler(other) for other in request.near(token, 0, 1))
-    is_ordinary = token.kind == "word" and (token.cues or (request.is_filler(token) and not request.graph.translations.locales_of(token.text)))
-    return (is_after_to and is_last or is_before_verb) and not is_ordinary and has(request.sentence_of(token), *VERBS, "should", "arrow")
+    is_ordinary = token.kind == "word" and (
+        token.cues or (request.is_filler(token) and not request.graph.translations.locales_of(token.text))
+    )
+    return (
+        ((is_after_to and is_last) or is_before_verb)
+        and not is_ordinary
+        and has(request.sentence_of(token), *VERBS, "should", "arrow")
+    )
 
 
 def _in_unit_of(request: Request, setting: Setting, numbers: list[Token]) -> int | float | None:
@@ -142,7 +220,15 @@ def _in_unit_of(request: Request, setting: Setting, numbers: list[Token]) -> int
     for kind in vocabulary()["units"]:
         given = [(value_of(number), unit_of(request, number, kind)) for number in numbers]
         if any(unit for _, unit in given):
-            said = ([int(cue.partition(":")[2]) for word in plain_words(text) for cue in cues_of(word) if cue.startswith(kind + ":")] for text in (f"{setting.key} {setting.entry.env}", " ".join(lines[-12:])))
+            said = (
+                [
+                    int(cue.partition(":")[2])
+                    for word in plain_words(text)
+                    for cue in cues_of(word)
+                    if cue.startswith(kind + ":")
+                ]
+                for text in (f"{setting.key} {setting.entry.env}", " ".join(lines[-12:]))
+            )
             own = next((factors[0] for factors in said if factors), None)
             amounts = {value * (unit or own or 1) / (own or unit or 1) for value, unit in given}
             return (int(amount) if (amount := amounts.pop()).is_integer() else None) if len(amounts) == 1 else None

@@ -8,23 +8,39 @@ from bot.laravel.pages import routes_reaching
 from bot.source.selection import is_test, locale_of
 from bot.understanding.request import Choice, Request, UnclearError
 from bot.understanding.scope import Scope, distance_in
-from bot.understanding.targets import Target, by_description, by_element, closest_matches, in_one_language, narrowed, targets_of
+from bot.understanding.targets import (
+    Target,
+    by_description,
+    by_element,
+    closest_matches,
+    in_one_language,
+    narrowed,
+    targets_of,
+)
 
 Build = Callable[[Target, str], list[Operation]]  # the operations for a target, given the text as it stands there
 
 
-def locate(request: Request, old: str, new: str, scope: Scope, build: Build, hard_coded_only: bool = False) -> list[Operation]:
+def locate(
+    request: Request, old: str, new: str, scope: Scope, build: Build, hard_coded_only: bool = False
+) -> list[Operation]:
     found = targets_of(request.codebase, old, scope)
     found = [target for target in found if not (hard_coded_only and target.matches[0].found.key)]
     if not found:
         raise UnclearError(note("text_not_found", text=old), choices=_near_matches(request, old, new, scope, build))
-    targets = in_one_language(request, closest_matches(_in_scope(found, scope), old, scope.is_everywhere), new, scope)
+    targets = in_one_language(request, closest_matches(in_scope(found, scope), old, scope.is_everywhere), new, scope)
     doubt = _doubt(scope, targets)
     if not targets:
         targets = in_one_language(request, closest_matches(found, old, scope.is_everywhere), new, scope)
         # The graph cannot see every way in which a text reaches a page, such as a redirect's message.
-        is_unplaced = len(targets) == 1 and not scope.excluded and not request.scope and _could_be_anywhere(targets[0], scope)
-        doubt = None if is_unplaced else note("text_not_in_scope", text=old, names=scope.names or scope.keys or scope.locales or ["…"])
+        is_unplaced = (
+            len(targets) == 1 and not scope.excluded and not request.scope and _could_be_anywhere(targets[0], scope)
+        )
+        doubt = (
+            None
+            if is_unplaced
+            else note("text_not_in_scope", text=old, names=scope.names or scope.keys or scope.locales or ["…"])
+        )
     if not scope.is_everywhere:
         targets = _nearest(by_description(targets, scope), scope)
         targets = by_element([target for target in targets if target.shown_at] or targets, scope.elements)
@@ -33,30 +49,45 @@ def locate(request: Request, old: str, new: str, scope: Scope, build: Build, har
 
     if scope.is_one and not scope.places:
         targets = [Target(target.codebase, [match]) for target in targets for match in target.matches]
-    is_each_named = scope.places and all(target.distance(scope.places) == 0 for target in targets) and len(scope.names) >= len(targets)
+    is_each_named = (
+        scope.places
+        and all(target.distance(scope.places) == 0 for target in targets)
+        and len(scope.names) >= len(targets)
+    )
     if doubt is None and len(targets) > 1 and not (scope.is_everywhere or is_each_named):
         doubt = note("text_ambiguous", text=old)
     if doubt is None and scope.is_only_there and targets and _is_shared_beyond(targets[0], scope):
         doubt = note("key_is_shared", key=targets[0].key)
     if doubt or not targets:
-        raise UnclearError(doubt or note("text_not_found", text=old), choices=[_choice(target, old, build) for target in targets])
+        raise UnclearError(
+            doubt or note("text_not_found", text=old), choices=[choice_of(target, old, build) for target in targets]
+        )
     _mention_the_rest(request, old, targets, found)
     return [operation for target in targets for operation in build(target, old)]
 
 
-def _in_scope(targets: list[Target], scope: Scope) -> list[Target]:
+def in_scope(targets: list[Target], scope: Scope) -> list[Target]:
     if scope.keys:
         targets = [target for target in targets if target.key in scope.keys]
     if scope.places:
         targets = [target for target in targets if target.distance(scope.places) is not None]
-        targets = narrowed(targets, lambda match: locale_of(match.found.path) or distance_in(scope.places, match.found.place) is not None)
-    return [target for target in targets if target.distance(scope.excluded) is None or (scope.places and len(targets) == 1)]
+        targets = narrowed(
+            targets,
+            lambda match: locale_of(match.found.path) or distance_in(scope.places, match.found.place) is not None,
+        )
+    return [
+        target for target in targets if target.distance(scope.excluded) is None or (scope.places and len(targets) == 1)
+    ]
 
 
 def _doubt(scope: Scope, targets: list[Target]) -> Note | None:
     """A name that the repository lacks may still be a loose way to write where the text is."""
     for name in scope.unknown:
-        parts = [part for part in name.lower().replace(".", "/").replace("-", "/").replace("_", "/").split("/") if part not in ("", "blade", "php")]
+        parts = [
+            part
+            for part in name.lower().replace(".", "/").replace("-", "/").replace("_", "/").split("/")
+            if part not in ("", "blade", "php")
+        ]
         if not any(all(part in place.path.lower() for part in parts) for target in targets for place in target.places):
             return note("name_not_found", name=name)
     return None
@@ -80,20 +111,29 @@ def _is_shared_beyond(target: Target, scope: Scope) -> bool:
     return bool(target.key) and len(outside) > (0 if scope.places else 1)
 
 
-def _choice(target: Target, old: str, build: Build) -> Choice:
+def choice_of(target: Target, old: str, build: Build) -> Choice:
     first = target.matches[0].found
     shown = list(dict.fromkeys(place.path for place in target.places)) if target.key else []
-    label = note("option_key" if shown else "option_text", text=first.text.value[:80], place=first.place, key=target.key, paths=shown[:2], more=max(len(shown) - 2, 0))
+    label = note(
+        "option_key" if shown else "option_text",
+        text=first.text.value[:80],
+        place=first.place,
+        key=target.key,
+        paths=shown[:2],
+        more=max(len(shown) - 2, 0),
+    )
     return Choice(label, [target.path, target.key, *shown], build(target, old))
 
 
 def _near_matches(request: Request, old: str, new: str, scope: Scope, build: Build) -> list[Choice]:
     texts, typos = request.codebase.texts, request.codebase.engines.typos
-    near = [one.text.value for one in texts.filled_in(old) + texts.similar(old) if not is_test(one.path)] + (typos.phrases(old) if typos else [])
+    near = [one.text.value for one in texts.filled_in(old) + texts.similar(old) if not is_test(one.path)] + (
+        typos.phrases(old) if typos else []
+    )
     choices = []
     for text in list(dict.fromkeys(near))[:4]:
         targets = closest_matches(targets_of(request.codebase, text, Scope()), text, is_everywhere=False)
-        choices += [_choice(target, text, build) for target in in_one_language(request, targets, new, scope)[:2]]
+        choices += [choice_of(target, text, build) for target in in_one_language(request, targets, new, scope)[:2]]
     return choices[:5]
 
 
@@ -101,6 +141,8 @@ def _mention_the_rest(request: Request, old: str, chosen: list[Target], found: l
     taken = {match.found for target in chosen for match in target.matches}
     languages = {locale_of(target.path).partition("_")[0] for target in chosen} | {""}
     same = (match for target in found for match in target.matches if match.is_whole and match.found not in taken)
-    left = list(dict.fromkeys(match.found.place for match in same if locale_of(match.found.path).partition("_")[0] in languages))
+    left = list(
+        dict.fromkeys(match.found.place for match in same if locale_of(match.found.path).partition("_")[0] in languages)
+    )
     if left:
         request.remarks.append(note("remark_also_in", text=old, places=left[:5], more=max(len(left) - 5, 0)))

@@ -7,7 +7,9 @@ from bot.understanding.request import VERBS, Request, Token, has
 
 
 def value_of(token: Token) -> int | float:
-    digits = re.sub(r"(?<=[1-9\d])[.,](?=\d{3}(?!\d))", "", token.text) if not token.text.startswith("0") else token.text
+    digits = (
+        re.sub(r"(?<=[1-9\d])[.,](?=\d{3}(?!\d))", "", token.text) if not token.text.startswith("0") else token.text
+    )
     number = float(digits.replace(",", ".")) if len(re.findall("[.,]", digits)) < 2 and len(digits) < 20 else 0.0
     return int(number) if number.is_integer() else number
 
@@ -18,15 +20,24 @@ def unit_of(request: Request, token: Token, kind: str) -> int | None:
 
 def new_numbers(request: Request, tokens: list[Token], present: Set[str]) -> list[Token]:
     """The numbers that can be the new value, one for each value. Each test applies only if some number passes it."""
-    numbers = [token for token in tokens if token.kind == "number" and not token.is_used and not _is_list_mark(request, token)]
-    numbers = [token for token in numbers if not has(request.near(token, 1, 0), "instead") and not has(request.near(token, 1, 0), "not")]
+    numbers = [
+        token for token in tokens if token.kind == "number" and not token.is_used and not _is_list_mark(request, token)
+    ]
+    numbers = [
+        token
+        for token in numbers
+        if not has(request.near(token, 1, 0), "instead") and not has(request.near(token, 1, 0), "not")
+    ]
     for is_likelier in (
         lambda token: token.text not in present,
         lambda token: not token.is_aside,
         lambda token: not has(request.near(token, 2, 0), "present", "instead"),
         lambda token: has(request.sentence_of(token), *VERBS, "should", "arrow"),
         lambda token: has(request.clause_of(token), *VERBS, "should", "arrow"),
-        lambda token: has(request.near(token, 3, 0), "to", "max", "min") or any(other.text == "=" for other in request.before(token, 1)),
+        lambda token: (
+            has(request.near(token, 3, 0), "to", "max", "min")
+            or any(other.text == "=" for other in request.before(token, 1))
+        ),
     ):
         numbers = list(filter(is_likelier, numbers)) or numbers
     return list({value_of(token): token for token in numbers}.values())
@@ -34,4 +45,6 @@ def new_numbers(request: Request, tokens: list[Token], present: Set[str]) -> lis
 
 def _is_list_mark(request: Request, token: Token) -> bool:
     line_start = request.text.rfind("\n", 0, token.start) + 1
-    return request.text[token.start - 1 : token.start] == "#" or (not request.text[line_start : token.start].strip() and request.text[token.end : token.end + 1] in (".", ")"))
+    return request.text[token.start - 1 : token.start] == "#" or (
+        not request.text[line_start : token.start].strip() and request.text[token.end : token.end + 1] in (".", ")")
+    )

@@ -22,7 +22,9 @@ def link(request: Request, first: Token, second: Token) -> Pair:
     is_adjacent = len(words) <= 3 and first.sentence == second.sentence
     if has(words, "arrow") and len(words) <= 4:
         return Pair(first, second, CERTAIN)
-    if has(request.near(first, 4, 0), "instead") and not has(request.near(second, 4, 0)[-len(between) or 4 :], "instead"):
+    if has(request.near(first, 4, 0), "instead") and not has(
+        request.near(second, 4, 0)[-len(between) or 4 :], "instead"
+    ):
         earlier = [token for token in request.near(first, 6, 0) if token.kind == first.kind]
         return Pair(first, second, POSSIBLE if earlier else CERTAIN)
     if has(words[-5:], "instead"):
@@ -31,21 +33,34 @@ def link(request: Request, first: Token, second: Token) -> Pair:
         return Pair(second, first, LIKELY)
     if has(words, "but") and has(request.before(first, 2), "not"):
         return Pair(first, second, CERTAIN)
-    if has(words[-4:], "present") and not has(words[-2:], "to") and not has(request.near(first, 3, 0), "present") and has(request.clause_of(first), "should", "change"):
+    if (
+        has(words[-4:], "present")
+        and not has(words[-2:], "to")
+        and not has(request.near(first, 3, 0), "present")
+        and has(request.clause_of(first), "should", "change")
+    ):
         return Pair(second, first, POSSIBLE)
     if not words:
         is_bare = not any(token.text in ",;\n" for token in between)
         return Pair(first, second, LIKELY if is_bare else 0)
-    if has(words[:1], "and") and len(words) <= 3:
+    if has(words, "and") and len(words) <= 4 and not has(words[-1:], "to", "fresh"):
         return Pair(first, second, 0)
+    if is_adjacent and len(words) == 1 and words[0].text.lower() in ("een", "ein", "eine", "a"):
+        return Pair(first, second, LIKELY)
     if has(words[-2:], "to") and is_adjacent:
         return Pair(first, second, CERTAIN if len(words) == 1 and not has(words, "at") else LIKELY)
-    return Pair(first, second, LIKELY if has(words[-4:], "to", "should") and first.sentence == second.sentence else POSSIBLE)
+    return Pair(
+        first, second, LIKELY if has(words[-4:], "to", "should") and first.sentence == second.sentence else POSSIBLE
+    )
 
 
 def pair_up(request: Request, tokens: list[Token], exists: Callable[[Token], bool]) -> list[Pair]:
     """The surest links first; among equals, those whose old text the repository has."""
-    links = [pair for first, second in pairwise(tokens) if (pair := link(request, first, second)).strength and first.text != second.text]
+    links = [
+        pair
+        for first, second in pairwise(tokens)
+        if (pair := link(request, first, second)).strength and first.text != second.text
+    ]
     pairs: list[Pair] = []
     for pair in sorted(links, key=lambda pair: (-pair.strength, not exists(pair.old), exists(pair.new))):
         if not any({pair.old, pair.new} & {other.old, other.new} for other in pairs):
@@ -56,6 +71,12 @@ def pair_up(request: Request, tokens: list[Token], exists: Callable[[Token], boo
     for first, second in reversed(list(pairwise(tokens))):
         partner = next((pair for pair in pairs if pair.old is second), None)
         is_free = not any(first in pair[:2] for pair in pairs)
-        if partner and is_free and not link(request, first, second).strength and first.sentence == second.sentence and exists(first):
+        if (
+            partner
+            and is_free
+            and not link(request, first, second).strength
+            and first.sentence == second.sentence
+            and exists(first)
+        ):
             pairs.append(Pair(first, partner.new, partner.strength))
     return sorted(pairs, key=lambda pair: pair.old.at)

@@ -7,35 +7,68 @@ from rapidfuzz import process
 
 from bot.core.notes import note
 from bot.edits.operations import Operation, RenameRoute, RenameView
-from bot.understanding.pairs import pair_up
+from bot.understanding.pairs import LIKELY, pair_up
 from bot.understanding.request import Choice, Request, Token, UnclearError, has
 
 _NAME = re.compile(r"<?[\w:./-]+/?>?")
 
 
 def read_renames(request: Request) -> Iterator[list[Operation]]:
-    if not has(request.tokens, "rename", "route", "view", "arrow") or has(request.tokens, "middleware"):
+    if has(request.tokens, "middleware") and not has(request.tokens, "rename", "naming"):
         return
     names = [token for token in request.unused("name", "quote", "word") if _may_be_a_name(request, token)]
+    # A plain word is the new name only where the request gives no better one.
+    if sum(token.kind != "word" and "." in token.text for token in names) > 1:
+        names = [token for token in names if token.kind != "word" or _meanings(request, token)]
     pairs = pair_up(request, names, lambda token: bool(_meanings(request, token)))
-    has_texts = sum(" " in token.text or token.text.istitle() for token in request.unused("quote")) > 1
+    texts = sum(" " in token.text or token.text.istitle() for token in request.unused("quote"))
+    has_text, has_texts = texts > 0, texts > 1
     for old, new, strength in pairs:
         meanings = _meanings(request, old)
         sentences = request.sentence_of(old) + request.sentence_of(new)
-        is_renaming = has(sentences, "rename") or (has(request.tokens, "route", "view") and has(sentences, "change", "should", "arrow", "instead") and not has_texts)
-        if not is_renaming or request.subjects(new, "key", "config") and not has(sentences, "rename") or (strength < 2 and not meanings):
+        is_announced = (
+            has(request.tokens, "route", "view")
+            and has(sentences, "change", "should", "instead")
+            and not has(sentences, "add")
+        )
+        is_renaming = has(sentences, "rename") or (
+            not has_texts and (is_announced or has(sentences, "naming", "arrow"))
+        )
+        if (
+            not is_renaming
+            or (request.subjects(new, "key", "config") and not has(sentences, "rename"))
+            or (strength < LIKELY and not meanings)
+        ):
             continue
         if not meanings and not has(sentences, "route", "view"):
             continue
+        is_plain = new.kind != "quote" and "." not in new.text
+        if (is_plain and (strength < LIKELY or old.sentence != new.sentence)) or (
+            has_text and has(request.tokens, "key", "translation")
+        ):
+            continue
         request.use(*(token for token in names if token.text in (old.text, new.text)))
-        if not meanings:
-            meanings = _near(request, old)
-            raise UnclearError(note("name_not_found", name=old.text), choices=[_choice(request, kind, name, new) for kind, name in meanings])
-        said = _kind_said(request, old)
-        choices = [_choice(request, kind, name, new) for kind, name in [one for one in meanings if one[0] == said] or meanings]
-        if len(choices) > 1 or (said and said != meanings[0][0] and len(meanings) == 1):
-            raise UnclearError(note("name_ambiguous", name=old.text), choices=choices)
-        yield choices[0].operations
+        with request.one_part():
+            yield _rename(request, old, new, meanings)
+
+
+def _rename(request: Request, old: Token, new: Token, meanings: list[tuple[str, str]]) -> list[Operation]:
+    if not meanings:
+        raise UnclearError(
+            note("name_not_found", name=old.text),
+            choices=[_choice(request, kind, name, new) for kind, name in _near(request, old, new)],
+        )
+    said = _kind_said(request, old, new)
+    if old.kind == "word" and has(request.tokens, "one"):
+        meanings = [
+            ("view", name) for name in request.graph.views.paths if name.rpartition(".")[2] == old.text
+        ] or meanings
+    choices = [
+        _choice(request, kind, name, new) for kind, name in [one for one in meanings if one[0] == said] or meanings
+    ]
+    if len(choices) > 1 or (said and said != meanings[0][0] and len(meanings) == 1):
+        raise UnclearError(note("name_ambiguous", name=old.text), choices=choices)
+    return choices[0].operations
 
 
 def _may_be_a_name(request: Request, token: Token) -> bool:
@@ -46,8 +79,15 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
     if token.kind == "name" and (re.search(r"\w[./_]\w", token.text) or (token.text.islower() and not token.cues)):
         is_where_it_is_used = request.subjects(token, "file", "class") and not _meanings(request, token)
         return not is_where_it_is_used
-    is_new = has(request.before(token, 1), "to") and token.text.islower() and all(other.kind == "mark" or other.cues or request.is_filler(other) for other in request.after(token, 1))
-    return bool(_meanings(request, token)) or (is_new and not token.cues & {"route", "view", "name", "tests", "follows", "rename", "change"})
+    is_new = (
+        has(request.before(token, 1), "to", "should")
+        and token.text.islower()
+        and all(other.kind == "mark" or other.cues or request.is_filler(other) for other in request.after(token, 1))
+        and not has(request.near(token, 2, 0)[:1], "one")
+    )
+    return bool(_meanings(request, token)) or (
+        is_new and not token.cues & {"route", "view", "name", "tests", "follows", "rename", "change"}
+    )
 
 
 def _meanings(request: Request, token: Token) -> list[tuple[str, str]]:
@@ -56,23 +96,36 @@ def _meanings(request: Request, token: Token) -> list[tuple[str, str]]:
         if subject.route and subject.name == token.text:
             found.append(("route", subject.name))
         for place in subject.places if not subject.route else ():
-            found += [("view", token.text if token.text in names else names[0]) for names in [views.names.get(place.path)] if names]
+            found += [
+                ("view", token.text if token.text in names else names[0])
+                for names in [views.names.get(place.path)]
+                if names
+            ]
     exact = [one for one in found if one[1] == token.text]
     return list(dict.fromkeys(exact or found))
 
 
-def _kind_said(request: Request, token: Token) -> str | None:
-    for tokens in (request.near(token, 3, 1), request.clause_of(token), request.sentence_of(token), [t for t in request.tokens if not request.is_excluded(t)]):
+def _kind_said(request: Request, token: Token, new: Token) -> str | None:
+    for tokens in (
+        request.clause_of(new),
+        request.near(token, 3, 1),
+        request.clause_of(token),
+        request.sentence_of(token),
+        [t for t in request.tokens if not request.is_excluded(t)],
+    ):
         said = [kind for kind in ("route", "view") if has(tokens, kind)]
         if len(said) == 1:
             return said[0]
     return None
 
 
-def _near(request: Request, token: Token) -> list[tuple[str, str]]:
-    known = {"route": request.graph.named_routes, "view": request.graph.views.paths}
-    kinds = [kind for kind in known if _kind_said(request, token) in (None, kind)]
-    return [(kind, name) for kind in kinds for name, _, _ in process.extract(token.text, list(known[kind]), score_cutoff=75, limit=3)]
+def _near(request: Request, token: Token, new: Token) -> list[tuple[str, str]]:
+    kinds = [kind for kind in ("route", "view") if _kind_said(request, token, new) in (None, kind)]
+    return [
+        (kind, name)
+        for kind in kinds
+        for name, _, _ in process.extract(token.text, request.graph.names_of(kind), score_cutoff=75, limit=3)
+    ]
 
 
 def _choice(request: Request, kind: str, old: str, new: Token) -> Choice:
@@ -82,7 +135,10 @@ def _choice(request: Request, kind: str, old: str, new: Token) -> Choice:
     if name.startswith("x-") and "components." in old:
         name = old.partition("components.")[0] + "components." + name.removeprefix("x-")
     # A shorter name keeps the folders that the request also left out of the old one.
-    written = next((token.text for token in request.tokens if token.at < new.at and ("view", old) in _meanings(request, token)), old)
+    written = next(
+        (token.text for token in request.tokens if token.at < new.at and ("view", old) in _meanings(request, token)),
+        old,
+    )
     left_out = old.removesuffix(re.sub(r"^.*\bviews/|(\.blade)?\.php$", "", written).replace("/", "."))
     folder, _, last = old.rpartition(".")
     if left_out != old and left_out and not name.startswith(left_out):

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from bot.core.notes import Place, note
+from bot.core.notes import Place
 from bot.edits.operations import Operation, ReplaceText, SetTranslation
-from bot.edits.texts import is_on_screen, matches_in
+from bot.edits.texts import matches_in
 from bot.retrieval.screen_text import SENTENCE_KEY
 from bot.source.literals import fold, phrase_pattern
-from bot.source.selection import is_test, locale_of
+from bot.source.selection import is_test
+from bot.understanding.bare_texts import is_label
 from bot.understanding.locating import locate
 from bot.understanding.pairs import POSSIBLE, Pair, pair_up
-from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
+from bot.understanding.request import VERBS, Request, Token, has
 from bot.understanding.scope import read_scope
 from bot.understanding.targets import Target
 
 _LONGEST_UNQUOTED = 8
-_ANY_WORD = re.compile(r"\w")
 
 
 def is_screen_text(request: Request, token: Token) -> bool:
@@ -36,20 +36,22 @@ def texts_in(request: Request) -> list[Token]:
 
 def read_replacements(request: Request) -> Iterator[list[Operation]]:
     quotes = texts_in(request)
-    if request.scope and len(quotes) == 1:
-        request.use(quotes[0])
-        yield _at_line(request, request.scope, quotes[0].text)
-        return
-    pairs = pair_up(request, quotes, partial(is_screen_text, request)) if len(quotes) > 1 else _unquoted(request, quotes)
+    pairs = (
+        pair_up(request, quotes, partial(is_screen_text, request)) if len(quotes) > 1 else _unquoted(request, quotes)
+    )
     if not has(request.tokens, *VERBS, "should", "arrow", "instead", "to"):
-        return
+        pairs = [pair for pair in pairs if is_screen_text(request, pair.old) and not is_screen_text(request, pair.new)]
     # A weak link between two more quotes is story, once a sure one has been found.
     pairs = [pair for pair in pairs if pair.strength > POSSIBLE] or pairs[:1]
     for pair in pairs:
         request.use(pair.old, pair.new)
     paired = {fold(token.text) for pair in pairs for token in pair[:2]}
     request.use(*(token for token in quotes if fold(token.text) in paired))
-    pairs = [pair for pair in pairs if not (has(request.clause_of(pair.old)[:3], "not") and has(request.clause_of(pair.old)[:3], *VERBS))]
+    pairs = [
+        pair
+        for pair in pairs
+        if not (has(request.clause_of(pair.old)[:3], "not") and has(request.clause_of(pair.old)[:3], *VERBS))
+    ]
     for pair in pairs:
         others = {token.sentence for other in pairs for token in other[:2]} - {pair.old.sentence, pair.new.sentence}
         own = [token for token in request.tokens if token.sentence not in others]
@@ -57,14 +59,23 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
         if not (scope.places or scope.words) and others:
             scope = read_scope(request, [token for token in request.tokens if token.at <= pair.new.at or token in own])
         new = pair.new.text
-        operations = locate(request, pair.old.text.strip(), new, scope, partial(_replace_in, new))
-        yield operations + (_in_tests(request, pair.old.text.strip(), new, operations) if request.wants("tests") else [])
+        with request.one_part():
+            operations = locate(request, pair.old.text.strip(), new, scope, partial(replace_in, new))
+            yield operations + (
+                _in_tests(request, pair.old.text.strip(), new, operations, scope.tests)
+                if scope.tests or request.wants("tests")
+                else []
+            )
 
 
 def _own_part(request: Request, pair: Pair, pairs: list[Pair], tokens: list[Token]) -> list[Token]:
     """Where one sentence has a place for each replacement, each gets only its own."""
     siblings = [other for other in pairs if other.old.sentence == pair.old.sentence]
-    named = [token for token in request.sentence_of(pair.old) if not token.is_used and (request.subjects(token) or "place" in token.cues)]
+    named = [
+        token
+        for token in request.sentence_of(pair.old)
+        if not token.is_used and (request.subjects(token) or "place" in token.cues)
+    ]
     if len(siblings) < 2 or len(named) != len(siblings):
         return tokens
     leads, at = named[0].at < siblings[0].old.at, siblings.index(pair)
@@ -73,64 +84,72 @@ def _own_part(request: Request, pair: Pair, pairs: list[Pair], tokens: list[Toke
     return [token for token in tokens if token.sentence != pair.old.sentence or first < token.at < last]
 
 
-def _replace_in(new: str, target: Target, old: str) -> list[Operation]:
+def replace_in(new: str, target: Target, old: str) -> list[Operation]:
     translations, found = target.codebase.graph.translations, target.matches[0].found
     if found.text.role == SENTENCE_KEY and any(translations.find(found.key, locale) for locale in translations.locales):
         # Other locales translate this very sentence, so it must stay the key.
         text = phrase_pattern(old, any_case=True).sub(lambda _: new, found.key)
         return [SetTranslation(found.key, translations.source_locale, text)]
-    return [ReplaceText(old, new, target.path, target.key, () if target.key else tuple(match.number for match in target.matches))]
+    return [
+        ReplaceText(
+            old, new, target.path, target.key, () if target.key else tuple(match.number for match in target.matches)
+        )
+    ]
 
 
-def _in_tests(request: Request, old: str, new: str, operations: list[Operation]) -> list[Operation]:
+def _in_tests(request: Request, old: str, new: str, operations: list[Operation], tests: list[Place]) -> list[Operation]:
     done = {operation.path for operation in operations if isinstance(operation, ReplaceText)}
-    named = {place.path for token in request.tokens for subject in request.subjects(token, "file", "class") for place in subject.places if is_test(place.path)}
     found: list[Operation] = []
-    for path in named or filter(is_test, request.codebase.texts.files_with(old)):
-        matches = (match for match in matches_in(request.codebase, path, old) if match.is_same_case and match.found.text.role not in ("it()", "test()", "describe()"))
+    for path in dict.fromkeys(place.path for place in tests) or filter(is_test, request.codebase.texts.files_with(old)):
+        matches = (
+            match
+            for match in matches_in(request.codebase, path, old)
+            if match.is_same_case and match.found.text.role not in ("it()", "test()", "describe()")
+        )
         if path not in done and (picks := tuple(match.number for match in matches if match.is_whole or " " in old)):
             found.append(ReplaceText(old, new, path, picks=picks))
     return found
 
 
-def _at_line(request: Request, place: Place, new: str) -> list[Operation]:
-    """`maak hier "Opslaan" van`: the old text is whatever that line shows."""
-    codebase, translations = request.codebase, request.graph.translations
-    here = [one for one in codebase.texts.occurrences(place.path, _ANY_WORD) if one.text.line == place.start and is_on_screen(one)]
-    choices = []
-    for one in here:
-        matches = [match for match in matches_in(codebase, place.path, one.text.value) if match.found == one]
-        label = note("option_text", text=one.text.value[:80], place=one.place)
-        choices += [Choice(label, [one.path], _replace_in(new, Target(codebase, matches), one.text.value))] if matches else []
-    for ref in codebase.snapshot.facts(place.path).refs if not locale_of(place.path) else ():
-        if ref.kind == "key" and ref.line == place.start and all(one.key != ref.name for one in here):
-            held = [locale for locale in translations.locales_of(request.language) + [translations.source_locale] if translations.find(ref.name, locale)]
-            choices += [Choice(note("option_name", name=ref.name), [ref.name], [SetTranslation(ref.name, locale, new)]) for locale in held[:1]]
-    if len(choices) != 1:
-        raise UnclearError(note("line_ambiguous" if choices else "line_has_no_text", place=place), choices=choices)
-    return choices[0].operations
-
-
 def _unquoted(request: Request, quotes: list[Token]) -> list[Pair]:
     """Without quote marks, the old text is the longest run of words that is a whole label in the application."""
     runs = _runs(request)
-    old = next((run for run in runs if _is_label(request, request.source_of(run))), None)
-    if quotes and old is None and is_screen_text(request, quotes[0]):
+    old = next((run for run in runs if is_label(request.codebase, request.source_of(run))), None)
+    if quotes and old is None and not quotes[0].is_code and is_label(request.codebase, quotes[0].text):
         old = quotes
     if old is None:
         return []
     first = old[0] if old is quotes else _joined(request, old)
     if quotes and old is not quotes:
-        return pair_up(request, sorted([first, quotes[0]], key=lambda token: token.at), lambda token: token is first) if not is_screen_text(request, quotes[0]) else []
+        return (
+            pair_up(request, sorted([first, quotes[0]], key=lambda token: token.at), lambda token: token is first)
+            if not is_screen_text(request, quotes[0])
+            else []
+        )
     rest = [token for token in request.sentence_of(first) if token.at > old[-1].at]
-    start = next((at for at, token in enumerate(rest) if at and has([rest[at - 1]], "to") and "to" not in token.cues), None)
+    start = next(
+        (at for at, token in enumerate(rest) if at and has([rest[at - 1]], "to") and "to" not in token.cues), None
+    )
     if start is None or start > 3 or not (rest[start].text[0].isupper() or has(rest[:start], "arrow")):
+        return []
+    if (
+        request.subjects(rest[start])
+        or request.locales(rest[start])
+        or (has(rest[:start], "at") and not has(request.near(first, 3, 0), "change"))
+    ):
         return []
     new: list[Token] = []
     for token in rest[start:]:
         following = request.after(token, 4)
-        names_a_place = "at" in token.cues and (has(following, "place") or any(request.subjects(other) for other in following))
-        if token.kind in ("mark", "quote") or names_a_place or token.text.lower() in ("worden", "heten", "zijn", "heißen", "werden", "lauten", "instead", "please", "graag"):
+        names_a_place = "at" in token.cues and (
+            has(following, "place") or any(request.subjects(other) for other in following)
+        )
+        if (
+            token.kind in ("mark", "quote")
+            or names_a_place
+            or token.text.lower()
+            in ("worden", "heten", "zijn", "heißen", "werden", "lauten", "instead", "please", "graag")
+        ):
             break
         new.append(token)
     request.use(*old, *new)
@@ -138,16 +157,35 @@ def _unquoted(request: Request, quotes: list[Token]) -> list[Pair]:
 
 
 def _runs(request: Request) -> list[list[Token]]:
-    starts = (token for token in request.unused("word", "name") if token.text[0].isupper() and token is not request.sentence_of(token)[0] or has(request.after(token, 4), "arrow"))
+    starts = (
+        token
+        for token in request.unused("word", "name")
+        if (token.text[0].isupper() and token is not request.sentence_of(token)[0])
+        or has(request.after(token, 4), "arrow")
+    )
     runs = ([token, *request.after(token, size)] for token in list(starts)[:30] for size in range(_LONGEST_UNQUOTED))
-    is_introduced = (run for run in runs if has(request.before(run[0], 1), *VERBS, "button", "heading", "label") or has(request.after(run[-1], 1), "arrow", "button"))
-    return sorted((run for run in is_introduced if all(token.kind in ("word", "name", "number") for token in run)), key=len, reverse=True)
-
-
-def _is_label(request: Request, text: str) -> bool:
-    return any(one.text.value.strip(" .:") == text for one in request.codebase.texts.containing(text, only=lambda path: not is_test(path)))
+    is_introduced = (
+        run
+        for run in runs
+        if has(request.before(run[0], 1), *VERBS, "button", "heading", "label")
+        or has(request.after(run[-1], 1), "arrow", "button")
+    )
+    return sorted(
+        (run for run in is_introduced if all(token.kind in ("word", "name", "number") for token in run)),
+        key=len,
+        reverse=True,
+    )
 
 
 def _joined(request: Request, run: list[Token]) -> Token:
     first = run[0]
-    return Token("quote", request.source_of(run), first.start, run[-1].end, False, first.at, sentence=first.sentence, clause=first.clause)
+    return Token(
+        "quote",
+        request.source_of(run),
+        first.start,
+        run[-1].end,
+        False,
+        first.at,
+        sentence=first.sentence,
+        clause=first.clause,
+    )

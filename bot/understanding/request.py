@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from bot.core.notes import Note, Place
 from bot.edits.operations import Operation
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.mentions import Mention, mentions_in
+from bot.retrieval.pictures import recognise
 from bot.retrieval.subjects import Subject
 from bot.retrieval.words import FILLER, plain_words, stem
 
@@ -42,7 +44,11 @@ def _cue_index() -> tuple[dict[str, set[str]], list[tuple[str, str]]]:
 def cues_of(phrase: str) -> frozenset[str]:
     exact, infixes = _cue_index()
     cuts = range(len(phrase)) if len(phrase) < 50 else ()
-    spellings = [phrase, *(phrase[: at + 1] + "*" for at in cuts if "_" not in phrase[at:]), *("*" + phrase[at:] for at in cuts if "_" not in phrase)]
+    spellings = [
+        phrase,
+        *(phrase[: at + 1] + "*" for at in cuts if "_" not in phrase[at:]),
+        *("*" + phrase[at:] for at in cuts if "_" not in phrase),
+    ]
     found = {cue for spelling in spellings for cue in exact.get(spelling, ())}
     return frozenset(found | {cue for word, cue in infixes if word.strip("*") in phrase and "_" not in phrase})
 
@@ -90,11 +96,15 @@ class UnclearError(Exception):
 
 
 class Request:
-    def __init__(self, text: str, language: Language, codebase: Codebase, scope: Place | None = None) -> None:
-        """`scope` is the place that the request was written at, as with an inline comment."""
+    def __init__(
+        self, text: str, language: Language, codebase: Codebase, scope: Place | None = None, seen: Sequence[str] = ()
+    ) -> None:
+        """`scope` is the place that the request was written at, as with an inline comment. `seen` is the text of its screenshots."""
+        self.picture = recognise(seen, codebase)
         self.text, self.language, self.codebase, self.scope = text, language, codebase, scope
         self.graph = codebase.graph
         self.remarks: list[Note] = []
+        self.doubts: list[UnclearError] = []
         self.tokens = [Token(*mention, at) for at, mention in enumerate(mentions_in(text))]
         self._subjects: dict[int, list[Subject]] = {}
         self._clauses: dict[int, list[Token]] = {}
@@ -106,15 +116,23 @@ class Request:
         for token in self.tokens:
             if token.kind == "mark" and token.text in ARROWS:
                 token.cues |= {"arrow", "to"}
-            elif token.kind == "word" or (token.kind == "name" and re.fullmatch(r"[\w-]+|i\.p\.v", token.text) and "_" not in token.text):
+            elif token.kind == "word" or (
+                token.kind == "name" and re.fullmatch(r"[\w-]+|i\.p\.v", token.text) and "_" not in token.text
+            ):
                 for size in range(1, _LONGEST_PHRASE + 1):
                     run = self.tokens[token.at : token.at + size]
-                    cues = cues_of("_".join(part.text.lower() for part in run)) if all(part.kind in ("word", "name") for part in run) else ()
+                    cues = (
+                        cues_of("_".join(part.text.lower() for part in run))
+                        if all(part.kind in ("word", "name") for part in run)
+                        else ()
+                    )
                     for part in run:
                         part.cues.update(cues)
                 if "-" in token.text and not token.text.islower():  # "Login-Seite", "API-route"
                     token.cues.update(cues_of(token.text.lower().rpartition("-")[2]) - set(VERBS))
-        for token in self.tokens:  # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates
+        for (
+            token
+        ) in self.tokens:  # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates
             if token.cues & {"max", "min"}:
                 token.cues.discard("not")
             if "instead" in token.cues:
@@ -123,20 +141,45 @@ class Request:
     def _mark_clauses(self) -> None:
         sentence = clause = depth = 0
         for token in self.tokens:
-            opens_order = "and" in token.cues and has(self._skip_politeness(self.after(token, 4))[:1], *VERBS)
-            clause += bool(opens_order or token.cues & {"but", "except"} or token.text == "(")
+            opens_order = "and" in token.cues and has(self._skip_politeness(self.after(token, 8))[:1], *VERBS)
+            # In 'noem het maar "Opslaan"', "maar" only softens the order.
+            is_contrast = "but" in token.cues and all(other.kind != "quote" for other in self.after(token, 1))
+            clause += bool(opens_order or is_contrast or "except" in token.cues or token.text == "(")
             depth += token.text == "("
             token.sentence, token.clause, token.is_aside = sentence, clause, depth > 0
             self._clauses.setdefault(clause, []).append(token)
             self._sentences.setdefault(sentence, []).append(token)
             if token.kind == "mark" and token.text in ",;.!?\n)":
-                is_stop = token.text in "!?\n;" or (token.text == "." and not self.text[token.end : token.end + 1].strip())
-                clause, sentence, depth = clause + 1, sentence + is_stop, 0 if is_stop else max(depth - (token.text == ")"), 0)
+                is_stop = token.text in "!?\n;" or (
+                    token.text == "." and not self.text[token.end : token.end + 1].strip()
+                )
+                clause, sentence, depth = (
+                    clause + 1,
+                    sentence + is_stop,
+                    0 if is_stop else max(depth - (token.text == ")"), 0),
+                )
 
     @staticmethod
     def _skip_politeness(tokens: list[Token]) -> list[Token]:
-        first = next((at for at, token in enumerate(tokens) if "asking" not in token.cues and token.text not in "-*" and token.kind not in ("mark", "number")), len(tokens))
+        first = next(
+            (
+                at
+                for at, token in enumerate(tokens)
+                if not token.cues & {"asking", "aside"}
+                and token.text not in "-*"
+                and token.kind not in ("mark", "number")
+            ),
+            len(tokens),
+        )
         return tokens[first:]
+
+    @contextmanager
+    def one_part(self) -> Iterator[None]:
+        """A doubt about one part of a request must not hide the other parts."""
+        try:
+            yield
+        except UnclearError as doubt:
+            self.doubts.append(doubt)
 
     def before(self, token: Token, count: int) -> list[Token]:
         return self.tokens[max(token.at - count, 0) : token.at]
@@ -154,7 +197,9 @@ class Request:
         return self._sentences[token.sentence]
 
     def near(self, token: Token, before: int, after: int) -> list[Token]:
-        return [other for other in self.before(token, before) + self.after(token, after) if other.clause == token.clause]
+        return [
+            other for other in self.before(token, before) + self.after(token, after) if other.clause == token.clause
+        ]
 
     def unused(self, *kinds: str) -> list[Token]:
         return [token for token in self.tokens if token.kind in kinds and not token.is_used]
@@ -170,7 +215,10 @@ class Request:
         """Whether the token is named only to say that it must be left alone."""
         clause = self.clause_of(token)
         leading = [other for other in self.near(token, 4, 0) if other.kind != "quote"]
-        if "except" in clause[0].cues or any("not" in other.cues and all(self.is_filler(word) or word.cues for word in self.between(other, token)) for other in leading):
+        if "except" in clause[0].cues or any(
+            "not" in other.cues and all(self.is_filler(word) or word.cues for word in self.between(other, token))
+            for other in leading
+        ):
             return True
         is_the_order = any(other.is_used and other is not token for other in clause)
         return not is_the_order and (has(clause, "keep") or (has(clause, "not") and has(clause, *VERBS, "touch")))
@@ -184,13 +232,25 @@ class Request:
             found = self.codebase.subjects.named(Mention(token.kind, token.text, token.start, token.end), self.text)
             if not found and token.kind == "word" and token.text.lower() not in COMMON_WORDS[self.language]:
                 announced = {kind for kind in ("route", "view") if has(self.near(token, 2, 1), kind)}
-                found = [subject for subject in self.codebase.subjects.meanings(token.text) if subject.kind in announced] if announced else []
+                found = (
+                    [subject for subject in self.codebase.subjects.meanings(token.text) if subject.kind in announced]
+                    if announced
+                    else []
+                )
+            if not found and (compound := re.fullmatch(r"(?i)(.+)-(route|view)", token.text)):
+                found = [
+                    subject
+                    for subject in self.codebase.subjects.meanings(compound[1])
+                    if subject.kind == compound[2].lower()
+                ]
             self._subjects[token.at] = found
         return [subject for subject in self._subjects[token.at] if not kinds or subject.kind in kinds]
 
     def is_filler(self, token: Token) -> bool:
         word = token.text.lower()
-        return token.kind == "mark" or (token.kind == "word" and (word in COMMON_WORDS[self.language] or word in FILLER))
+        return token.kind == "mark" or (
+            token.kind == "word" and (word in COMMON_WORDS[self.language] or word in FILLER)
+        )
 
     def meanings(self, token: Token) -> list[dict[str, float]]:
         """For each word in the token, the English terms that it can stand for, the word itself at full confidence."""
@@ -199,30 +259,61 @@ class Request:
             known = glossary.meanings(word)
             scale = 0.6 if self.language == "en" else 0.95
             senses += [{term: scale * value for term, value in meaning.items()} for meaning in known] or [{}]
-            senses[-len(known) or -1][stem(word)] = 1.0
+            own = senses[-len(known) or -1]
+            if self.language != "en":  # "radiostation" is `RadioStation`, though no glossary has it
+                parts = (part for cut in range(4, min(len(word) - 3, 20)) for part in (word[:cut], word[cut:]))
+                own |= {stem(part): 0.7 for part in parts if stem(part) not in own}
+            own[stem(word)] = 1.0
         return senses
 
     def locales(self, token: Token) -> list[str]:
         """The locales that the token names, in words or by code; a language that the application lacks is its code."""
         translations = self.graph.translations
         if code := token.value_of("language"):
-            is_informal = any(re.match(r"informe|informal|du-form", other.text.lower()) for other in self.near(token, 2, 2))
+            is_informal = any(
+                re.match(r"informe|informal|du-form", other.text.lower()) for other in self.near(token, 2, 2)
+            )
             known = translations.locales_of(code)
             return [locale for locale in known if "informal" in locale and is_informal] or known or [code]
         if not token.is_namelike or len(token.text) > 12:
             return []
         following = self.after(token, 1)
-        is_set_off = token.text.isupper() or token.is_code or any(other.text in (":", "=", ")", *ARROWS) for other in following)
-        is_word = token.text.lower() in COMMON_WORDS[self.language] or token.text.lower() in ("id", "no", "it", "is", "ok", "pr")
+        is_set_off = (
+            token.text.isupper() or token.is_code or any(other.text in (":", "=", ")", *ARROWS) for other in following)
+        )
+        is_word = token.text.lower() in COMMON_WORDS[self.language] or token.text.lower() in (
+            "id",
+            "no",
+            "it",
+            "is",
+            "ok",
+            "pr",
+        )
         if token.kind == "quote" and not token.is_code:
             return []
-        return translations.locales_of(token.text) if not is_word or (is_set_off and token.text not in ("ID", "PR")) or has(self.before(token, 1), "translation") else []
+        return (
+            translations.locales_of(token.text)
+            if not is_word
+            or (is_set_off and token.text not in ("ID", "PR"))
+            or has(self.before(token, 1), "translation")
+            else []
+        )
 
     def orders(self) -> Iterator[list[Token]]:
         """The clauses that tell Smid to do something."""
         for clause in self._clauses.values():
             rest = self._skip_politeness(clause)
-            is_asked = has(clause[:2], "asking") and len(rest) > 1 and rest[0].text.lower() in ("je", "jij", "u", "you", "du", "ihr")
+            is_asked = (
+                has(clause[:2], "asking")
+                and len(rest) > 1
+                and rest[0].text.lower() in ("je", "jij", "u", "you", "du", "ihr")
+            )
             is_wished = has(clause, "should") and has(clause, "also")
-            if has(rest if is_asked else rest[:1], *VERBS) or is_wished:
+            is_inquiry = (
+                self.sentence_of(clause[0])[-1].text == "?"
+                and not is_asked
+                and clause[0] is self.sentence_of(clause[0])[0]
+            )
+            is_added = has(clause[:1], "and") and has(clause, "should", "aside") and not has(clause, "keep")
+            if (has(rest if is_asked else rest[:1], *VERBS) or is_wished or is_added) and not is_inquiry:
                 yield clause

@@ -6,11 +6,36 @@ from dataclasses import dataclass, field
 from bot.core.notes import Place
 from bot.laravel.pages import shown_by
 from bot.retrieval.words import count_terms, plain_words, stem
-from bot.source.selection import locale_of
+from bot.source.selection import is_test, locale_of
 from bot.understanding.request import VERBS, Request, Token, has
 
 ELEMENTS = ("button", "heading", "placeholder", "label", "tooltip", "column")
-_GENERIC = frozenset(map(stem, "page screen view text label button word app resources blade php js vue src http components partials show display".split()))
+_GENERIC = frozenset(
+    map(
+        stem,
+        [
+            "page",
+            "screen",
+            "view",
+            "text",
+            "label",
+            "button",
+            "word",
+            "app",
+            "resources",
+            "blade",
+            "php",
+            "js",
+            "vue",
+            "src",
+            "http",
+            "components",
+            "partials",
+            "show",
+            "display",
+        ],
+    )
+)
 _PHRASE_LENGTH = 7
 Senses = list[dict[str, float]]
 
@@ -21,6 +46,7 @@ class Scope:
     places: dict[Place, int] = field(default_factory=dict)  # what they hold or show, by distance
     excluded: dict[Place, int] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)  # names that the repository does not have
+    tests: list[Place] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
     locales: list[str] = field(default_factory=list)
     words: Senses = field(default_factory=list)
@@ -33,7 +59,11 @@ class Scope:
 
 
 def distance_in(places: dict[Place, int], place: Place) -> int | None:
-    near = (distance for held, distance in places.items() if held.path == place.path and (not held.start or held.start <= place.start <= held.end))
+    near = (
+        distance
+        for held, distance in places.items()
+        if held.path == place.path and (not held.start or held.start <= place.start <= held.end)
+    )
     return min(near, default=None)
 
 
@@ -42,21 +72,31 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
     if request.scope:
         scope.places[request.scope] = 0
         scope.names.append(request.scope.path)
+    elif request.picture:
+        scope.places = shown_by(request.graph, [Place(request.picture.view)])
+        scope.names.append(request.picture.view)
     described = _describing_a_place(request, tokens)
     for token in (token for token in tokens if not token.is_used and token.kind != "mark"):
         is_excluded = request.is_excluded(token)
         starts = _places_named(request, token)
-        if starts:
+        if starts and all(is_test(place.path) for place in starts) and not is_excluded:
+            scope.tests += starts  # they follow the text; they are not where it is
+        elif starts:
             (scope.excluded if is_excluded else scope.places).update(shown_by(request.graph, starts))
             scope.names += [] if is_excluded else [token.text]
             scope.locales += [locale_of(place.path) for place in starts if locale_of(place.path) and not is_excluded]
         elif keys := request.subjects(token, "key"):
             scope.keys += [] if is_excluded else [keys[0].name]
         elif locales := request.locales(token):
-            scope.locales += [] if is_excluded else locales
+            is_about_the_change = has(request.sentence_of(token), *VERBS, "should", "only") or any(
+                other.is_used for other in request.sentence_of(token)
+            )
+            scope.locales += locales if is_about_the_change and not is_excluded else []
         elif is_excluded:
             scope.excluded_words += _senses(request, token)
-            scope.is_only_there |= token.text.lower().startswith(("ander", "other", "rest", "elders", "elsewhere", "sonst", "overig"))
+            scope.is_only_there |= token.text.lower().startswith(
+                ("ander", "other", "rest", "elders", "elsewhere", "sonst", "overig")
+            )
         elif _is_unknown_name(request, token):
             scope.unknown.append(token.text)
             scope.words += _senses(request, token)
@@ -79,7 +119,9 @@ def _places_named(request: Request, token: Token) -> list[Place]:
     starts += [Place(place.path) for subject in subjects if not subject.route for place in subject.places]
     if not starts and token.kind in ("name", "quote") and "/" in token.text.rstrip("/*") and " " not in token.text:
         folder = "/" + token.text.strip("/*") + "/"
-        starts = [Place(path) for path in graph.snapshot.files if folder in "/" + path and not token.text.startswith("/")]
+        starts = [
+            Place(path) for path in graph.snapshot.files if folder in "/" + path and not token.text.startswith("/")
+        ]
     return starts
 
 
@@ -88,7 +130,11 @@ def _is_unknown_name(request: Request, token: Token) -> bool:
         return False
     if re.search(r"\.(php|vue|[jt]sx?|json)$|[a-z]{3}[./][a-z]{3}.*[./_-]", token.text):
         return True
-    return token.text.islower() and bool(re.search(r"\w{3}[._-]\w{3}", token.text)) and has(request.before(token, 1), "at", "view")
+    return (
+        token.text.islower()
+        and bool(re.search(r"\w{3}[._-]\w{3}", token.text))
+        and has(request.before(token, 1), "at", "view")
+    )
 
 
 def _describing_a_place(request: Request, tokens: list[Token]) -> set[Token]:
@@ -97,7 +143,11 @@ def _describing_a_place(request: Request, tokens: list[Token]) -> set[Token]:
     for token in tokens:
         if "at" in token.cues:
             for word in request.near(token, 0, _PHRASE_LENGTH):
-                if word.is_used or "should" in word.cues or word.text.lower() in ("is", "staat", "steht", "says", "zie", "heet", "heißt"):
+                if (
+                    word.is_used
+                    or "should" in word.cues
+                    or word.text.lower() in ("is", "staat", "steht", "says", "zie", "heet", "heißt")
+                ):
                     break
                 found.add(word)
         if token.cues & {"place", *ELEMENTS}:
@@ -106,12 +156,22 @@ def _describing_a_place(request: Request, tokens: list[Token]) -> set[Token]:
 
 
 def _senses(request: Request, token: Token) -> Senses:
-    is_instruction = token.cues & {*VERBS, "should", "keep", "tests", "everywhere", "not", "touch"} and not token.cues & {"creating", "updating"}
-    if is_instruction or token.cues & set(ELEMENTS) and len(token.text) < 9:
+    is_instruction = token.cues & {
+        *VERBS,
+        "should",
+        "keep",
+        "tests",
+        "everywhere",
+        "not",
+        "touch",
+    } and not token.cues & {"creating", "updating"}
+    if is_instruction or (token.cues & set(ELEMENTS) and len(token.text) < 9):
         return []
     if token.kind == "url":
         return [{stem(word): 1.0} for word in plain_words(re.sub(r"^\w+://[^/]*", "", token.text))]
-    senses = ({term: value for term, value in sense.items() if term not in _GENERIC} for sense in request.meanings(token))
+    senses = (
+        {term: value for term, value in sense.items() if term not in _GENERIC} for sense in request.meanings(token)
+    )
     return [sense for sense in senses if sense]
 
 

@@ -18,7 +18,9 @@ from bot.understanding.request import Request
 from bot.understanding.scope import Scope, distance_in, fits
 
 MOST_FILES = 300
-_BEHIND_THE_SCENES = re.compile(r"(^|/)(database|docs?|public|stubs|\.\w+)/|\.stories\.|__mocks__|factory", re.IGNORECASE)
+_BEHIND_THE_SCENES = re.compile(
+    r"(^|/)(database|docs?|public|stubs|\.\w+)/|\.stories\.|__mocks__|factory", re.IGNORECASE
+)
 _ELEMENT_SIGNS = {
     "button": r"button|btn|submit|<a\b",
     "heading": r"<h\d|title|head(er|ing)|legend",
@@ -48,7 +50,11 @@ class Target:
     def shown_at(self) -> list[tuple[Place, int]]:
         """Each line that puts the text on screen, with its byte offset."""
         if self.key:
-            return [(use.place, use.ref.start) for use in self.codebase.texts.users(self.matches[0].found) if not is_test(use.path)]
+            return [
+                (use.place, use.ref.start)
+                for use in self.codebase.texts.users(self.matches[0].found)
+                if not is_test(use.path)
+            ]
         return [(match.found.place, match.found.text.start) for match in self.matches]
 
     @property
@@ -57,7 +63,9 @@ class Target:
 
     def distance(self, places: dict[Place, int]) -> int | None:
         own = [match.found.place for match in self.matches]
-        return min((found for place in own + self.places if (found := distance_in(places, place)) is not None), default=None)
+        return min(
+            (found for place in own + self.places if (found := distance_in(places, place)) is not None), default=None
+        )
 
 
 def narrowed(targets: list[Target], accepts: Callable[[Match], object]) -> list[Target]:
@@ -73,11 +81,16 @@ def targets_of(codebase: Codebase, phrase: str, scope: Scope) -> list[Target]:
         paths += codebase.texts.files_with(phrase, other_locales=True)
     targets = []
     for path in list(dict.fromkeys([*named[:20], *paths]))[:MOST_FILES]:
-        matches = matches_in(codebase, path, phrase) if not is_test(path) or path in named else []
+        matches = matches_in(codebase, path, phrase) if not is_test(path) else []
         targets += [Target(codebase, [match]) for match in matches] if locale_of(path) else [Target(codebase, matches)]
     # `__('Save')` shows what the lang file says, if that has the key.
     translations = codebase.graph.translations
-    return narrowed(targets, lambda match: match.found.text.role != SENTENCE_KEY or not translations.find(match.found.key, translations.source_locale))
+    return narrowed(
+        targets,
+        lambda match: (
+            match.found.text.role != SENTENCE_KEY or not translations.find(match.found.key, translations.source_locale)
+        ),
+    )
 
 
 def closest_matches(targets: list[Target], phrase: str, is_everywhere: bool) -> list[Target]:
@@ -93,17 +106,30 @@ def closest_matches(targets: list[Target], phrase: str, is_everywhere: bool) -> 
 
 
 def language_of_text(request: Request, text: str, languages: list[str]) -> str:
-    """Which of these languages a new text is in, judged by the words that each locale already has."""
+    return (
+        max(languages, key=lambda language: language_fit(request, text, language))
+        if len(languages) > 1
+        else languages[0]
+    )
+
+
+def language_fit(request: Request, text: str, language: str) -> tuple[int, bool, bool, bool]:
+    """How much a new text looks like a language: first by the words that its locale already has, last by who asks."""
     translations, words = request.graph.translations, plain_words(re.sub(r":\w+", "", text))
     source = language_of(translations.source_locale)
 
-    def fit(language: str) -> tuple[int, bool, bool, bool]:
-        locales = translations.locales_of(language)[:1] if language in (*LANGUAGES, source) else []
-        known = request.codebase.part(f"words {language}", lambda _: {word for locale in locales for one in translations.texts(locale) for word in plain_words(one.entry.text or "")})
-        is_evident = detect_language(text, "nl") == detect_language(text, "de") == language
-        return sum(word in known for word in words), is_evident, language == request.language, language == source
-
-    return max(languages, key=fit) if len(languages) > 1 else languages[0]
+    locales = translations.locales_of(language)[:1] if language in (*LANGUAGES, source) else []
+    known = request.codebase.part(
+        f"words {language}",
+        lambda _: {
+            word
+            for locale in locales
+            for one in translations.texts(locale)
+            for word in plain_words(one.entry.text or "")
+        },
+    )
+    is_evident = detect_language(" ".join(words), "nl") == detect_language(" ".join(words), "de") == language
+    return sum(word in known for word in words), is_evident, language == request.language, language == source
 
 
 def in_one_language(request: Request, targets: list[Target], new: str, scope: Scope) -> list[Target]:
@@ -117,7 +143,9 @@ def in_one_language(request: Request, targets: list[Target], new: str, scope: Sc
     if not scope.is_everywhere:  # one variant of each language: `de`, and not also `de_informal`
         held = list({language_of(locale): locale for locale in reversed(held)}.values())
     translated = [target for target in targets if locale_of(target.path) in held]
-    return translated + [target for target in targets if not locale_of(target.path) and not (scope.locales and translated)]
+    return translated + [
+        target for target in targets if not locale_of(target.path) and not (scope.locales and translated)
+    ]
 
 
 def by_description(targets: list[Target], scope: Scope) -> list[Target]:
@@ -125,28 +153,57 @@ def by_description(targets: list[Target], scope: Scope) -> list[Target]:
     if scope.excluded_words and len(targets) > 1:
         marks = [sum(fit > 0.5 for fit in fits(scope.excluded_words, _description(target))) for target in targets]
         wanted = [sum(fits(scope.words, _description(target))) for target in targets]
-        targets = [t for t, mark, want in zip(targets, marks, wanted, strict=True) if mark == min(marks) or want > min(wanted)]
+        targets = [
+            t for t, mark, want in zip(targets, marks, wanted, strict=True) if mark == min(marks) or want > min(wanted)
+        ]
     for describe in (_description, _routes):
         if len(targets) > 1 and (scope.words or scope.neighbours):
-            marks_of = [{at for at, fit in enumerate(fits(scope.words, describe(t)) + _neighbours(t, scope)) if fit > 0.5} for t in targets]
-            targets = [target for target, own in zip(targets, marks_of, strict=True) if not any(own < other for other in marks_of)]
+            # A word counts double where the target has that very word, and once for a synonym.
+            marks_of = [
+                {
+                    (at, bar)
+                    for at, fit in enumerate(fits(scope.words, describe(t)) + _neighbours(t, scope))
+                    for bar in (0.5, 0.9)
+                    if fit > bar
+                }
+                for t in targets
+            ]
+            targets = [
+                target
+                for target, own in zip(targets, marks_of, strict=True)
+                if not any(own < other for other in marks_of)
+            ]
     return targets
 
 
 def _description(target: Target) -> str:
     facts = target.codebase.snapshot.facts
-    symbols = (chunk.symbol for place in target.places if (chunk := facts(place.path).chunk_at(place.start)) and chunk.kind == "function")
+    symbols = (
+        chunk.symbol
+        for place in target.places
+        if (chunk := facts(place.path).chunk_at(place.start)) and chunk.kind == "function"
+    )
     return " ".join([target.key if " " not in target.key else "", *(place.path for place in target.places), *symbols])
 
 
 def _routes(target: Target) -> str:
     routes = routes_reaching(target.codebase.graph, target.places[:10])
-    return " ".join([_description(target), *(f"{route.uri} {route.name or ''}" for route in routes if len(routes) <= 6)])
+    return " ".join(
+        [_description(target), *(f"{route.uri} {route.name or ''}" for route in routes if len(routes) <= 6)]
+    )
 
 
 def _neighbours(target: Target, scope: Scope) -> list[float]:
     texts, paths = target.codebase.texts, {place.path for place in target.places}
-    shown = ([place for one in texts.containing(phrase) if fold(one.text.value) == fold(phrase) for place in (one.place, *(use.place for use in texts.users(one)))] for phrase in scope.neighbours)
+    shown = (
+        [
+            place
+            for one in texts.containing(phrase)
+            if fold(one.text.value) == fold(phrase)
+            for place in (one.place, *(use.place for use in texts.users(one)))
+        ]
+        for phrase in scope.neighbours
+    )
     return [float(any(place.path in paths for place in places)) for places in shown]
 
 
@@ -156,13 +213,31 @@ def by_element(targets: list[Target], elements: set[str]) -> list[Target]:
         return targets
     signs = re.compile("|".join(_ELEMENT_SIGNS[element] for element in elements).encode(), re.IGNORECASE)
 
-    def stands_in_element(target: Target, path: str, offset: int) -> bool:
-        before = (target.codebase.snapshot.read(path) or b"")[max(offset - 500, 0) : offset]
+    def stands_in_element(path: str, offset: int) -> bool:
+        before = (targets[0].codebase.snapshot.read(path) or b"")[max(offset - 500, 0) : offset]
         # From the last tag that is still open, past any icon or span inside it.
-        before = re.sub(rb"<(svg|i|span|x-icon[\w-]*)\b[^<]*(<path[^<]*)*</\1>|<(?:x-[\w.-]*icon|\w*Icon)[^<]*/>|<span[^<>]*>", b"", before)
-        return bool(signs.search(re.split(rb"</[\w.:-]+>|\n\s*\n|;\s*\n|,\s*\n", before)[-1] if b"<" in before or b"\n" in before else before))
+        before = re.sub(
+            rb"<(svg|i|span|x-icon[\w-]*)\b[^<]*(<path[^<]*)*</\1>|<(?:x-[\w.-]*icon|\w*Icon)[^<]*/>|<span[^<>]*>",
+            b"",
+            before,
+        )
+        return bool(
+            signs.search(
+                re.split(rb"</[\w.:-]+>|\n\s*\n|;\s*\n|,\s*\n", before)[-1]
+                if b"<" in before or b"\n" in before
+                else before
+            )
+        )
 
-    kept = [target for target in targets if target.key and (signs.search(target.key.encode()) or any(stands_in_element(target, place.path, offset) for place, offset in target.shown_at))]
-    for target in (target for target in targets if not target.key):
-        kept += narrowed([target], lambda match, target=target: stands_in_element(target, target.path, match.found.text.start))  # type: ignore[misc]
+    kept = [
+        target
+        for target in targets
+        if target.key
+        and (
+            signs.search(target.key.encode())
+            or any(stands_in_element(place.path, offset) for place, offset in target.shown_at)
+        )
+    ]
+    hard_coded = [target for target in targets if not target.key]
+    kept += narrowed(hard_coded, lambda match: stands_in_element(match.found.path, match.found.text.start))
     return kept or targets

@@ -9,11 +9,12 @@ from bot.edits.operations import ExtractText, Operation, SetTranslation
 from bot.laravel.translations import split_key
 from bot.source.literals import fold
 from bot.source.selection import language_of, locale_of
+from bot.understanding.bare_texts import is_label
 from bot.understanding.locating import locate
 from bot.understanding.replacing import texts_in
 from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
 from bot.understanding.scope import Scope, read_scope
-from bot.understanding.targets import Target, language_of_text, targets_of
+from bot.understanding.targets import Target, language_fit, language_of_text, targets_of
 
 _KEY = re.compile(r"(?:[\w-]+::)?[\w/-]+(?:\.[\w-]+)+")
 _FILE = re.compile(r"\.(php|json|vue|[jt]sx?|html|md|nl|com|de|org)$")
@@ -26,16 +27,21 @@ def read_translations(request: Request) -> Iterator[list[Operation]]:
     if not quotes and not keys:
         return
     fixed = next((quote for quote in quotes if _is_hard_coded(request, quote)), None)
-    if fixed and (keys or len(quotes) == 1 or has(request.tokens, "translation")) and _wants_extraction(request, keys):
+    if (
+        fixed
+        and (keys or len(quotes) == 1 or has(request.tokens, "translation"))
+        and _wants_extraction(request, fixed, keys)
+    ):
         yield _extraction(request, fixed, keys, quotes)
     elif keys and quotes:
         firsts = list({key: token for token, key in reversed(keys)}.items())[::-1]
         leads = firsts[0][1].at < quotes[0].at
         for key, token in firsts:
             own = [quote for quote in quotes if _owner(quote, firsts, leads) is token]
-            if own and (operations := _set_key(request, key, own)):
-                request.use(*(named for named, name in keys if name == key))
-                yield operations
+            with request.one_part():
+                if own and (operations := _set_key(request, key, own)):
+                    request.use(*(named for named, name in keys if name == key))
+                    yield operations
     elif len(quotes) > 1 and (operations := _by_source_text(request, quotes)):
         yield operations
     elif keys and has(request.tokens, *VERBS, "should") and has(request.tokens, "translation", "key"):
@@ -44,7 +50,10 @@ def read_translations(request: Request) -> Iterator[list[Operation]]:
 
 def _owner(quote: Token, keys: list[tuple[str, Token]], leads: bool) -> Token:
     tokens = [token for _, token in keys]
-    return next((token for token in (tokens[::-1] if leads else tokens) if (token.at < quote.at) == leads), tokens[0 if leads else -1])
+    return next(
+        (token for token in (tokens[::-1] if leads else tokens) if (token.at < quote.at) == leads),
+        tokens[0 if leads else -1],
+    )
 
 
 def _key(request: Request, token: Token) -> str | None:
@@ -54,37 +63,94 @@ def _key(request: Request, token: Token) -> str | None:
     if request.subjects(token, "key"):
         is_also_a_place = request.subjects(token, "view", "route") and not is_announced
         return None if is_also_a_place or " " in text else text
-    if _FILE.search(text) or not token.is_namelike or (request.subjects(token) and not has(request.near(token, 1, 0), "key")):
+    if (
+        _FILE.search(text)
+        or not token.is_namelike
+        or (request.subjects(token) and not has(request.near(token, 1, 0), "key"))
+    ):
         return None
-    files = [place.path for other in request.tokens for subject in request.subjects(other, "file") for place in subject.places if locale_of(place.path)]
+    files = [
+        place.path
+        for other in request.tokens
+        for subject in request.subjects(other, "file")
+        for place in subject.places
+        if locale_of(place.path)
+    ]
     group = translations.group_of[files[0]] if files else ""
-    if group and re.fullmatch(r"[a-z][\w.-]+", text) and not text.startswith(group + ".") and not request.is_filler(token):
+    if (
+        group
+        and re.fullmatch(r"[a-z][\w.-]+", text)
+        and not text.startswith(group + ".")
+        and not request.is_filler(token)
+    ):
         is_new = has(request.near(token, 1, 0), "key") or (token.kind != "word" and "_" in text)
         if is_new or (token.kind != "word" and translations.find_anywhere(f"{group}.{text}")):
             return f"{group}.{text}"
     if not _KEY.fullmatch(text):
         return None
     is_in_a_group = split_key(text)[0] in translations.group_of.values()
-    return text if is_announced or (is_in_a_group and has(request.tokens, "key", "translation", "add", "hardcoded")) else None
+    return (
+        text
+        if is_announced
+        or (
+            is_in_a_group
+            and (
+                has(request.tokens, "key", "translation", "add", "hardcoded")
+                or not has(request.near(token, 2, 0), "at")
+            )
+        )
+        else None
+    )
 
 
 def _is_hard_coded(request: Request, token: Token) -> bool:
-    return any(not match.found.key for target in targets_of(request.codebase, token.text, Scope()) for match in target.matches)
+    return any(
+        not match.found.key for target in targets_of(request.codebase, token.text, Scope()) for match in target.matches
+    )
 
 
-def _wants_extraction(request: Request, keys: list[tuple[Token, str]]) -> bool:
+def _wants_extraction(request: Request, fixed: Token, keys: list[tuple[Token, str]]) -> bool:
     if has(request.tokens, "hardcoded") and (keys or has(request.tokens, "translation", "key")):
         return True
-    names_a_template = any(".blade." in place.path or place.path.endswith(".vue") for token in request.tokens for subject in request.subjects(token) for place in subject.places)
+    if (
+        keys
+        and fixed.at < keys[0][0].at
+        and not has(request.tokens[: fixed.at], "add")
+        and is_label(request.codebase, fixed.text)
+    ):
+        return True
+    names_a_template = any(
+        ".blade." in place.path or place.path.endswith(".vue")
+        for token in request.tokens
+        for subject in request.subjects(token)
+        for place in subject.places
+    )
     return bool(keys) and (names_a_template or any(word in request.text for word in ("__(", "trans(", "@lang(")))
 
 
 def with_locales(request: Request, quotes: list[Token]) -> list[tuple[Token, str | None]]:
     """Each text with the language named for it: before the texts or after them, as the request has it."""
-    named = [(token, locales[0]) for token in request.tokens if (locales := _locales(request, token)) and not request.is_excluded(token)]
+    named = [(token, locales[0]) for token in request.tokens if (locales := _locales(request, token))]
+    # "It has no Dutch translation" names the locale; "not the Dutch one" and "leave the Dutch" rule it out.
+    named = [
+        one
+        for one in named
+        if not request.is_excluded(one[0])
+        or (
+            has(request.near(one[0], 0, 2), "translation")
+            and not has(request.clause_of(one[0]), *VERBS, "keep", "touch")
+        )
+    ]
+    if len(quotes) == 1 and len(by_language := {language_of(locale): locale for _, locale in named}) > 1:
+        # "In Dutch it is still English": the text itself tells which is meant.
+        return [(quotes[0], by_language[language_of_text(request, quotes[0].text, list(by_language))])]
     if len({locale for _, locale in named}) == 1:
         return [(quote, named[0][1]) for quote in quotes]
-    follows = bool(named and quotes) and named[-1][0].at > quotes[-1].at and not any(token.at < quotes[0].at and token.sentence == quotes[0].sentence for token, _ in named)
+    follows = (
+        bool(named and quotes)
+        and named[-1][0].at > quotes[-1].at
+        and not any(token.at < quotes[0].at and token.sentence == quotes[0].sentence for token, _ in named)
+    )
     edges = [-1, *(quote.at for quote in quotes), len(request.tokens)]
     found: list[tuple[Token, str | None]] = []
     for at, quote in enumerate(quotes):
@@ -106,15 +172,36 @@ def _set_key(request: Request, key: str, quotes: list[Token]) -> list[Operation]
     current |= {fold(one.entry.text or "") for _, locale in given if locale and (one := translations.find(key, locale))}
     fresh = [(quote, locale) for quote, locale in given if fold(quote.text) not in current] or given[-1:]
     # A part of the present text, and what should come in its place, is a replacement within the key.
-    if len(fresh) == 2 and fresh[0][1] == fresh[1][1] and any(fold(quote.text) in text for quote, _ in fresh for text in current):
+    if (
+        len(fresh) == 2
+        and fresh[0][1] == fresh[1][1]
+        and any(fold(quote.text) in text for quote, _ in fresh for text in current)
+    ):
         return []
     request.use(*quotes)
     quoted_locales = [one.locale for one in held for quote in quotes if fold(one.entry.text or "") == fold(quote.text)]
     operations: dict[str, Operation] = {}
     for quote, locale in fresh:
         if locale is None:
-            known = quoted_locales or [one.locale for one in held] or [translations.source_locale, *translations.locales_of(request.language)]
-            language = language_of_text(request, quote.text, list(dict.fromkeys(map(language_of, known))))
+            known = (
+                quoted_locales
+                or [one.locale for one in held]
+                or [translations.source_locale, *translations.locales_of(request.language)]
+            )
+            languages = list(dict.fromkeys(map(language_of, known)))
+            language = language_of_text(request, quote.text, languages)
+            alike = [
+                other
+                for other in languages
+                if language_fit(request, quote.text, other)[:2] == language_fit(request, quote.text, language)[:2]
+            ]
+            if len(alike) > 1:
+                locales = [translations.locales_of(other)[0] for other in alike if translations.locales_of(other)]
+                choices = [
+                    Choice(note("option_locale", locale=one), [one], [SetTranslation(key, one, quote.text)])
+                    for one in locales
+                ]
+                raise UnclearError(note("locale_needed", key=key), choices=choices)
             locale = next(iter(translations.locales_of(language)), language)
         if locale in operations:
             raise UnclearError(note("translation_ambiguous", key=key, locale=locale))
@@ -132,19 +219,44 @@ def _known(request: Request, locale: str) -> str:
 def _by_source_text(request: Request, quotes: list[Token]) -> list[Operation]:
     """`Vertaal "Save" naar het Nederlands als "Opslaan"`: the key is given by its text in another language."""
     translations, subject = request.graph.translations, quotes[0]
-    given = [(quote, locale) for quote, locale in with_locales(request, quotes[1:]) if locale and fold(quote.text) != fold(subject.text)]
-    found = [one for one in request.codebase.texts.containing(subject.text) if one.key and fold(one.text.value) == fold(subject.text)]
-    keys = list(dict.fromkeys(one.key for one in found)) or [subject.text] * bool(translations.find_anywhere(subject.text))
-    is_new = not keys and has(request.tokens, "add") and has(request.tokens, "translation", "key") and bool(translations.files(translations.source_locale, "") or (given and translations.files(given[0][1], "")))
+    given = [
+        (quote, locale)
+        for quote, locale in with_locales(request, quotes[1:])
+        if locale and fold(quote.text) != fold(subject.text)
+    ]
+    found = [
+        one
+        for one in request.codebase.texts.containing(subject.text)
+        if one.key and fold(one.text.value) == fold(subject.text)
+    ]
+    found = [one for one in found if locale_of(one.path) in ("", translations.source_locale)]
+    keys = list(dict.fromkeys(one.key for one in found)) or [subject.text] * bool(
+        translations.find_anywhere(subject.text)
+    )
+    is_new = (
+        not keys
+        and has(request.tokens, "add")
+        and has(request.tokens, "translation", "key")
+        and bool(translations.files(translations.source_locale, "") or (given and translations.files(given[0][1], "")))
+    )
     keys = [subject.text] if is_new or subject.text in keys else keys
-    present = {fold(one.entry.text or "") for key in keys for _, locale in given if (one := translations.find(key, locale))}
+    present = {
+        fold(one.entry.text or "") for key in keys for _, locale in given if (one := translations.find(key, locale))
+    }
     if not given or not keys or (fold(subject.text) in present and len(given) == 1 and keys != [subject.text]):
         return []
     given = [(quote, locale) for quote, locale in given if fold(quote.text) not in present] or given[-1:]
     if len({locale for _, locale in given}) < len(given):
         return []
     request.use(*quotes)
-    choices = [Choice(note("option_name", name=key), [key], [SetTranslation(key, _known(request, locale), quote.text) for quote, locale in given]) for key in keys]
+    choices = [
+        Choice(
+            note("option_name", name=key),
+            [key],
+            [SetTranslation(key, _known(request, locale), quote.text) for quote, locale in given],
+        )
+        for key in keys
+    ]
     if len(choices) > 1:
         raise UnclearError(note("text_ambiguous", text=subject.text), choices=choices)
     return choices[0].operations
@@ -154,16 +266,34 @@ def _extraction(request: Request, fixed: Token, keys: list[tuple[Token, str]], q
     translations, text = request.graph.translations, fixed.text.strip()
     others = [quote for quote in quotes if fold(quote.text) != fold(text)]
     given = [(quote, locale) for quote, locale in with_locales(request, quotes) if locale and quote in others]
-    request.use(*(token for token, _ in keys), *(quote for quote in quotes if quote not in others), *(quote for quote, _ in given))
+    request.use(
+        *(token for token, _ in keys),
+        *(quote for quote in quotes if quote not in others),
+        *(quote for quote, _ in given),
+    )
     key = keys[0][1] if keys else _key_for(request, text)
     held = translations.find_anywhere(key)
     operations: list[Operation] = [SetTranslation(key, _known(request, locale), quote.text) for quote, locale in given]
-    if held and not any(fold(one.entry.text or "").strip(".:") == fold(text).strip(".:") for one in held) and not has(request.tokens, "change"):
+    if (
+        held
+        and not any(fold(one.entry.text or "").strip(".:") == fold(text).strip(".:") for one in held)
+        and not has(request.tokens, "change")
+    ):
         raise UnclearError(note("key_has_other_text", key=key, text=held[0].entry.text or "[…]"))
     if not held and key != text:
         taken = {language_of(locale) for _, locale in given}
-        languages = [language_of(locale) for locale in (translations.source_locale, request.graph.application.locale) if language_of(locale) not in taken]
-        named = [locales[0] for token in request.tokens if (locales := _locales(request, token)) and language_of(locales[0]) not in taken and has(request.clause_of(token), "only")]
+        languages = [
+            language_of(locale)
+            for locale in (translations.source_locale, request.graph.application.locale)
+            if language_of(locale) not in taken
+        ]
+        named = [
+            locales[0]
+            for token in request.tokens
+            if (locales := _locales(request, token))
+            and language_of(locales[0]) not in taken
+            and has(request.clause_of(token), "only")
+        ]
         language = language_of_text(request, text, list(dict.fromkeys(languages))) if languages else ""
         own = named[:1] or translations.locales_of(language)[:1] or [language] * bool(language)
         operations += [SetTranslation(key, locale, text) for locale in own]

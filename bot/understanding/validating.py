@@ -11,15 +11,34 @@ from bot.laravel.pages import shown_by
 from bot.retrieval.words import count_terms, plain_words, stem
 from bot.source.facts import Rule
 from bot.source.php_rules import RULE_NAME
-from bot.source.php_syntax import short
 from bot.source.selection import is_test
 from bot.understanding.numbers import new_numbers, unit_of, value_of
 from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
 from bot.understanding.scope import distance_in, fits
 
-_CREATING = frozenset(map(stem, "store create new add".split()))
-_UPDATING = frozenset(map(stem, "update edit".split()))
-_PLUMBING = frozenset(map(stem, "request controller api form base rules validate validation action service http app php information".split()))
+_CREATING = frozenset(map(stem, ["store", "create", "new", "add"]))
+_UPDATING = frozenset(map(stem, ["update", "edit"]))
+_PLUMBING = frozenset(
+    map(
+        stem,
+        [
+            "request",
+            "controller",
+            "api",
+            "form",
+            "base",
+            "rules",
+            "validate",
+            "validation",
+            "action",
+            "service",
+            "http",
+            "app",
+            "php",
+            "information",
+        ],
+    )
+)
 _CUES = ("max", "min", "required", "optional")
 _SAME_THING = {"titl": "name", "name": "titl", "subject": "titl"}
 
@@ -46,49 +65,99 @@ class Site(NamedTuple):
 def read_rules(request: Request) -> Iterator[list[Operation]]:
     written = [token for token in request.unused("name", "quote", "word") if _is_written_rule(request, token)]
     cues = [token for token in request.unused("word", "name") if token.cues & {*_CUES, "characters", "vague_size"}]
-    if not (written or cues) or not has(request.tokens, *VERBS, "should", "arrow", "max", "min"):
+    if not (written or cues) or not (
+        has(request.tokens, *VERBS, "should", "arrow", "max", "min")
+        or (has(cues, "characters") and request.unused("number"))
+    ):
         return
     sites = request.codebase.part("rule sites", lambda _: _sites(request))
     items = _list_items(request, written + cues)
     for tokens in items:
-        context = [token for token in request.tokens if not any(token in other for other in items if other is not tokens)]
-        if operations := _read_one(request, sites, tokens, context, [token for token in written if token in tokens]):
-            yield operations
+        context = [
+            token for token in request.tokens if not any(token in other for other in items if other is not tokens)
+        ]
+        with request.one_part():
+            yield _read_one(request, sites, tokens, context, [token for token in written if token in tokens])
 
 
 def _is_written_rule(request: Request, token: Token) -> bool:
     if not RULE_NAME.match(token.text) or " " in token.text or "|" in token.text:
         return False
-    return ":" in token.text or "_" in token.text or (has(request.near(token, 2, 1), "validation") and has(request.clause_of(token), "add", "remove") and not request.is_filler(token) and (token.kind == "quote" or any(other.text.lower().startswith(("rule", "regel")) for other in request.near(token, 1, 1))))
+    return (
+        ":" in token.text
+        or "_" in token.text
+        or (
+            has(request.near(token, 2, 1), "validation")
+            and has(request.clause_of(token), "add", "remove")
+            and not request.is_filler(token)
+            and (
+                token.kind == "quote"
+                or any(other.text.lower().startswith(("rule", "regel")) for other in request.near(token, 1, 1))
+            )
+        )
+    )
 
 
 def _list_items(request: Request, anchors: list[Token]) -> list[list[Token]]:
     """The lines of a list that each ask for a rule; else the whole request."""
-    lines = [request.sentence_of(token) for token in anchors if re.match(r"\s*[-*•]\s", request.text[request.text.rfind("\n", 0, token.start) + 1 :])]
+    lines = [
+        request.sentence_of(token)
+        for token in anchors
+        if re.match(r"\s*[-*•]\s", request.text[request.text.rfind("\n", 0, token.start) + 1 :])
+    ]
     distinct = list({id(line): line for line in lines}.values())
     return distinct if len(distinct) > 1 else [request.tokens]
 
 
 def _sites(request: Request) -> list[Site]:
     files = request.codebase.snapshot.files
-    return [Site(path, getattr(facts.chunk_at(rule.line), "symbol", ""), rule) for path, facts in files.items() if facts.rules and not is_test(path) for rule in facts.rules]
+    return [
+        Site(path, getattr(facts.chunk_at(rule.line), "symbol", ""), rule)
+        for path, facts in files.items()
+        if facts.rules and not is_test(path)
+        for rule in facts.rules
+    ]
 
 
-def _read_one(request: Request, sites: list[Site], tokens: list[Token], context: list[Token], written: list[Token]) -> list[Operation]:
-    ordered = [token for token in tokens if has(request.sentence_of(token), *VERBS, "should", "arrow") and has(request.sentence_of(token), *_CUES, "characters", "vague_size") or token in written or any(other in written for other in request.sentence_of(token))]
-    groups = _groups(request, sites, [token for token in ordered or tokens if token not in written], [token for token in context if token not in written])
+def _read_one(
+    request: Request, sites: list[Site], tokens: list[Token], context: list[Token], written: list[Token]
+) -> list[Operation]:
+    ordered = [
+        token
+        for token in tokens
+        if (
+            has(request.sentence_of(token), *VERBS, "should", "arrow")
+            and has(request.sentence_of(token), *_CUES, "characters", "vague_size")
+        )
+        or token in written
+        or any(other in written for other in request.sentence_of(token))
+    ]
+    groups = _groups(
+        request,
+        sites,
+        [token for token in ordered or tokens if token not in written],
+        [token for token in context if token not in written],
+    )
     if not groups:
         if has(tokens, "characters", "required", "optional") or written:
             raise UnclearError(note("field_needed"))
         return []
-    present = {item.text.partition(":")[2] for group in groups for site in group for item in site.rule.items if item.text.startswith(("max:", "min:"))}
+    present = {
+        item.text.partition(":")[2]
+        for group in groups
+        for site in group
+        for item in site.rule.items
+        if item.text.startswith(("max:", "min:"))
+    }
     wanted = _wanted_rules(request, tokens, written, present, groups[0])
     if not wanted:
         if has(tokens, "vague_size", "characters"):
             raise UnclearError(note("limit_needed", field=groups[0][0].rule.field))
         return []
     request.use(*(token for token in tokens if token.kind == "number" or token in written or token.cues & set(_CUES)))
-    with_form = request.wants("form") or any(token.text.lower().startswith("form") and has(request.clause_of(token), "also", "follows") for token in context)
+    with_form = request.wants("form") or any(
+        token.text.lower().startswith("form") and has(request.clause_of(token), "also", "follows") for token in context
+    )
     choices = [_choice(group, sites, wanted, with_form) for group in groups]
     if len(choices) > 1 and not any(token.text.lower() in ("overal", "everywhere", "überall") for token in context):
         raise UnclearError(note("field_ambiguous"), choices=choices)
@@ -98,41 +167,91 @@ def _read_one(request: Request, sites: list[Site], tokens: list[Token], context:
 def _choice(group: list[Site], sites: list[Site], wanted: list[tuple[str, bool]], with_form: bool) -> Choice:
     operations: list[Operation] = []
     for site in group:
-        is_whole_file = all(other in group for other in sites if (other.path, other.rule.field) == (site.path, site.rule.field))
-        operations += [SetRule(site.rule.field, rule, site.path, "" if is_whole_file else site.function, remove, with_form) for rule, remove in wanted]
+        is_whole_file = all(
+            other in group for other in sites if (other.path, other.rule.field) == (site.path, site.rule.field)
+        )
+        operations += [
+            SetRule(site.rule.field, rule, site.path, "" if is_whole_file else site.function, remove, with_form)
+            for rule, remove in wanted
+        ]
     places = [Place(site.path, site.rule.line, site.rule.line) for site in group]
-    return Choice(note("option_field", field=group[0].rule.field, places=places[:3]), [site.path for site in group], list(dict.fromkeys(operations)))
+    return Choice(
+        note("option_field", field=group[0].rule.field, places=places[:3]),
+        [site.path for site in group],
+        list(dict.fromkeys(operations)),
+    )
 
 
-def _wanted_rules(request: Request, tokens: list[Token], written: list[Token], present: set[str], group: list[Site]) -> list[tuple[str, bool]]:
+def _wanted_rules(
+    request: Request, tokens: list[Token], written: list[Token], present: set[str], group: list[Site]
+) -> list[tuple[str, bool]]:
     """Each rule, and whether it is to be removed."""
     held = {item.text for site in group for item in site.rule.items}
     fresh = [token for token in written if token.text not in held]
-    wanted = [(token.text, has(request.clause_of(token), "remove") and not fresh) for token in fresh or written if not request.is_excluded(token)]
+    wanted = [
+        (token.text, has(request.clause_of(token), "remove") and not fresh)
+        for token in fresh or written
+        if not request.is_excluded(token)
+    ]
     numbers = new_numbers(request, tokens, present) if not wanted else []
     named = [_limit_named(request, number, tokens, group, present) for number in numbers]
-    if len(numbers) == 2 and any(token.text.lower() in ("tussen", "between", "zwischen") for token in request.before(numbers[0], 1)):
+    if len(numbers) == 2 and any(
+        token.text.lower() in ("tussen", "between", "zwischen") for token in request.before(numbers[0], 1)
+    ):
         named = ["min", "max"]
     if len(set(named)) < len(named):
         raise UnclearError(note("limit_needed", field=group[0].rule.field))
     for number, name in zip(numbers, named, strict=True):
-        wanted += [(f"{name}:{value_of(number) * (unit_of(request, number, 'size') or 1):g}" if value_of(number) < 999 else f"{name}:{value_of(number)}", False)] if name else []
+        wanted += (
+            [
+                (
+                    f"{name}:{value_of(number) * (unit_of(request, number, 'size') or 1):g}"
+                    if value_of(number) < 999
+                    else f"{name}:{value_of(number)}",
+                    False,
+                )
+            ]
+            if name
+            else []
+        )
     marks = [token for token in tokens if token.cues & {"required", "optional"} and token not in written]
-    asked = [token for token in marks if has(request.clause_of(token), *VERBS, "should") and not has(request.near(token, 2, 1), "keep") or "keep" in token.cues]
+    asked = [
+        token
+        for token in marks
+        if (has(request.clause_of(token), *VERBS, "should") and not has(request.near(token, 2, 1), "keep"))
+        or "keep" in token.cues
+    ]
+    asked = [token for token in asked if not has(request.clause_of(token), "present")] or asked
     for token in (asked or ([] if wanted else marks))[-1:]:
-        is_denied = has(request.near(token, 4, 0), "not") or (has(request.clause_of(token), "remove") and "required" in token.cues)
+        is_denied = has(request.near(token, 4, 0), "not") or (
+            has(request.clause_of(token), "remove") and "required" in token.cues
+        )
         wanted.append(("required" if ("required" in token.cues) != is_denied else "nullable", False))
     return wanted
 
 
-def _limit_named(request: Request, number: Token, tokens: list[Token], group: list[Site], present: set[str]) -> str | None:
-    for around in (request.near(number, 3, 0), request.near(number, 0, 2), request.clause_of(number), request.sentence_of(number)):
+def _limit_named(
+    request: Request, number: Token, tokens: list[Token], group: list[Site], present: set[str]
+) -> str | None:
+    for around in (
+        request.near(number, 3, 0),
+        request.near(number, 0, 2),
+        request.clause_of(number),
+        request.sentence_of(number),
+    ):
         if has(around, "min") or has(around, "max"):
-            nearest = min((token for token in around if token.cues & {"min", "max"}), key=lambda token: abs(token.at - number.at))
+            nearest = min(
+                (token for token in around if token.cues & {"min", "max"}), key=lambda token: abs(token.at - number.at)
+            )
             return "min" if "min" in nearest.cues else "max"
     # "From 50 to 80 characters": the rule that says 50 now.
     said = {token.text for token in tokens if token.kind == "number"} & present
-    names = {name for site in group for name in ("max", "min") if (item := item_named(site.rule, name)) and item.text[4:] in said}
+    names = {
+        name
+        for site in group
+        for name in ("max", "min")
+        if (item := item_named(site.rule, name)) and item.text[4:] in said
+    }
     if len(names) == 1:
         return names.pop()
     if has(tokens, "min") != has(tokens, "max"):
@@ -142,19 +261,42 @@ def _limit_named(request: Request, number: Token, tokens: list[Token], group: li
 
 def _groups(request: Request, sites: list[Site], order: list[Token], context: list[Token]) -> list[list[Site]]:
     """The rules that fit the request best, grouped by what they validate."""
-    named = [Place(place.path) if not subject.route else handler for token in context for subject in request.subjects(token, "file", "class", "route") if not request.is_excluded(token) for place in subject.places if (handler := request.graph.handler(subject.route) if subject.route else place)]
+    named = [
+        Place(place.path) if not subject.route else handler
+        for token in context
+        for subject in request.subjects(token, "file", "class", "route")
+        if not request.is_excluded(token)
+        for place in subject.places
+        if (handler := request.graph.handler(subject.route) if subject.route else place)
+    ]
     if named := named or ([Place(request.scope.path)] if request.scope else []):
-        requests = [Place(edge.target.path) for place in named if place.start for edge in request.graph.edges_from(place) if edge.kind == "request"]
+        requests = [
+            Place(edge.target.path)
+            for place in named
+            if place.start
+            for edge in request.graph.edges_from(place)
+            if edge.kind == "request"
+        ]
         inside = shown_by(request.graph, named + requests)
         sites = [site for site in sites if distance_in(inside, Place(site.path, site.rule.line)) is not None] or sites
 
     def senses(tokens: list[Token]) -> list[tuple[Token, dict[str, float]]]:
-        useful = (t for t in tokens if t.kind in ("word", "name", "quote") and not t.cues & {*_CUES, "characters", "should", "form"} and not (t.cues & set(VERBS) and not t.cues & {"creating", "updating"}) and not request.is_excluded(t) and not request.subjects(t, "file", "class"))
+        useful = (
+            t
+            for t in tokens
+            if t.kind in ("word", "name", "quote")
+            and not t.cues & {*_CUES, "characters", "should", "form"}
+            and not (t.cues & set(VERBS) and not t.cues & {"creating", "updating"})
+            and not request.is_excluded(t)
+            and not request.subjects(t, "file", "class")
+        )
         return [(token, sense) for token in useful for sense in request.meanings(token)]
 
     first, rest = senses(order), senses([token for token in context if token not in order])
     words = [sense for _, sense in first] + [{term: 0.8 * value for term, value in sense.items()} for _, sense in rest]
-    exact = {token.text for token, _ in first + rest if token.kind != "word"}
+    exact = {
+        token.text for token, _ in first + rest if token.kind != "word" or has(request.near(token, 1, 1), "validation")
+    }
     field_fits = {field: _field_fit(field, words, exact) for field in {site.rule.field for site in sites}}
     scored = []
     for site in sites:
@@ -162,15 +304,42 @@ def _groups(request: Request, sites: list[Site], order: list[Token], context: li
         if fit:
             free = [sense for at, sense in enumerate(words) if at not in spent]
             named_terms = [max((sense.get(term, 0) for sense in free), default=0) for term in site.subject]
-            in_folder = max(fits(free, " ".join(word for word in plain_words(site.path.rpartition("/")[0] + " " + site.function) if stem(word) not in site.subject | _PLUMBING | _CREATING | _UPDATING)), default=0)
-            scored.append((fit + sum(named_terms) + 0.3 * in_folder - (0.25 * named_terms.count(0) if any(named_terms) else 0), site))
-    best = max((score for score, _ in scored), default=0)
-    chosen = [site for score, site in scored if score > best - 0.12]
+            in_folder = max(
+                fits(
+                    free,
+                    " ".join(
+                        word
+                        for word in plain_words(site.path.rpartition("/")[0] + " " + site.function)
+                        if stem(word) not in site.subject | _PLUMBING | _CREATING | _UPDATING
+                    ),
+                ),
+                default=0,
+            )
+            scored.append(
+                (
+                    fit + sum(named_terms) + 0.3 * in_folder - (0.25 * named_terms.count(0) if any(named_terms) else 0),
+                    site,
+                )
+            )
+    if not scored:
+        return []
+    best, leader = max(scored, key=lambda pair: pair[0])
+    chosen = [site for score, site in scored if score > best - (0.12 if site.rule.field == leader.rule.field else 0.3)]
     stated = {token.text for token in context if token.kind == "number"}
-    chosen = [site for site in chosen if any(item.text[4:] in stated for item in site.rule.items)] if len({site.subject for site in chosen}) > 1 and len(stated) > 1 and any(item.text[4:] in stated for site in chosen for item in site.rule.items) else chosen
-    actions = [actions for cue, actions in (("creating", _CREATING), ("updating", _UPDATING)) if any(cue in token.cues and not request.is_excluded(token) and has(request.near(token, 3, 0), "at") for token in context)]
-    if len(actions) == 1:
-        chosen = [site for site in chosen if site.is_for(actions[0])] or chosen
+    chosen = (
+        [site for site in chosen if any(item.text[4:] in stated for item in site.rule.items)]
+        if len({site.subject for site in chosen}) > 1
+        and len(stated) > 1
+        and any(item.text[4:] in stated for site in chosen for item in site.rule.items)
+        else chosen
+    )
+    moments = {
+        cue: [token for token in context if cue in token.cues and not request.is_excluded(token)]
+        for cue in ("creating", "updating")
+    }
+    for cue, other, actions in (("creating", "updating", _CREATING), ("updating", "creating", _UPDATING)):
+        if not moments[other] and any(has(request.near(token, 3, 0), "at") for token in moments[cue]):
+            chosen = [site for site in chosen if site.is_for(actions)] or chosen
     groups: dict[tuple[frozenset[str], str], list[Site]] = {}
     for site in chosen:
         groups.setdefault((site.subject, site.rule.field), []).append(site)
@@ -187,4 +356,8 @@ def _field_fit(field: str, words: list[dict[str, float]], exact: set[str]) -> tu
             return 0, set()
         total += max(values)
         spent.add(values.index(max(values)))
-    return (total / len(terms) + 0.6 * (len(terms) - 1) + (field in exact) - 0.3 * field.endswith(("_id", "*")), spent) if terms else (0, set())
+    return (
+        (total / len(terms) + 0.6 * (len(terms) - 1) + (field in exact) - 0.3 * field.endswith(("_id", "*")), spent)
+        if terms
+        else (0, set())
+    )

@@ -1,0 +1,1 @@
+"""What a language model adds: prose answers, plans and open-ended changes."""

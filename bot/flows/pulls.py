@@ -1,0 +1,210 @@
+"""Smid's own pull requests: reviews of them, failing checks, conflicts, and their end."""
+
+from sqlalchemy import update
+
+from bot.core.comments import Command, read_comment
+from bot.core.notes import Note, Place, note
+from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
+from bot.edits.operations import Operation, restored
+from bot.flows.conversation import admit
+from bot.flows.intake import store_event
+from bot.flows.proposing import Lineage, show
+from bot.flows.requests import handle_request, workshop_of
+from bot.flows.reviewing import review
+from bot.flows.turn import Target, Turn
+from bot.flows.workshop import Workshop
+from bot.gitea.events import Event, shortened
+from bot.messages.replies import paragraphs
+from bot.store import proposals
+from bot.store.proposals import details_of
+from bot.store.tables import Proposal
+
+MOST_REVIEW_COMMENTS = 40
+
+
+def handle_review(turn: Turn) -> None:
+    event, name, pull = turn.event, turn.services.bot.login, turn.pull
+    found = next((one for one in turn.remote.reviews(event.thread) if str(one["id"]) == event.subject), None)
+    if pull is None or found is None:
+        return
+    inline = [one for one in turn.remote.review_comments(event.thread, found) if one["user"]["id"] == event.actor.id]
+    said = [(read_comment(shortened(found["body"]), name), None)] if found["body"].strip() else []
+    parts = [
+        *said,
+        *(
+            (read_comment(shortened(one["body"]), name), Place(one["path"], one["position"], one["position"]))
+            for one in inline
+        ),
+    ]
+    is_own = turn.is_own(pull)
+    if not (is_own and found["state"] == "REQUEST_CHANGES"):
+        parts = [(comment, place) for comment, place in parts if comment.mentions_bot or (is_own and comment.approves)]
+    turn.text = "\n".join(comment.text for comment, _ in parts if not comment.approves)
+    if not parts or not admit(turn):
+        return
+    if not turn.text and parts[0][0].approves:
+        turn.say(turn.voice()("approval_inexact"))
+    elif parts[0][0].command is Command.REVIEW and len(parts) == 1:
+        review(turn)
+    elif len(parts) == 1:
+        handle_request(
+            turn,
+            parts[0][0].command if parts[0][0].command in (Command.ASK, Command.FIX) else Command.AUTO,
+            parts[0][1],
+        )
+    else:
+        _revise(turn, [(comment.text, place) for comment, place in parts[:MOST_REVIEW_COMMENTS] if comment.text])
+
+
+def _revise(turn: Turn, parts: list[tuple[str, Place | None]]) -> None:
+    """One proposal for all the comments of a review."""
+    workshop, voice = workshop_of(turn), turn.voice(turn.target.commit)
+    operations: list[Operation] = []
+    verdicts: list[Note] = []
+    left = []
+    for text, place in parts:
+        reading = workshop.read(text, place)
+        outcome: ChangeOutcome | None = reading if isinstance(reading, Refusal) else reading.question
+        if not isinstance(reading, Refusal) and reading.operations:
+            outcome = workshop.draft(operations + reading.operations)
+            operations += reading.operations if isinstance(outcome, Draft) else []
+        why = (
+            outcome.reasons[0]
+            if isinstance(outcome, Refusal)
+            else outcome.notes[0]
+            if isinstance(outcome, Question)
+            else note("comment_beyond")
+        )
+        verdicts.append(
+            note(
+                "comment_addressed" if isinstance(outcome, Draft) else "comment_not_addressed", text=text[:100], why=why
+            )
+        )
+        left += (
+            [f"{place.path}:{place.start}: {text}" if place else text]
+            if outcome is None and (place or len(text.split()) > 6)
+            else []
+        )
+    request = "\n".join(f"{place.path}:{place.start}: {text}" if place else text for text, place in parts)
+    if left and workshop.helper:
+        show(turn, workshop.helper.attempt(request, True), request, turn.target)
+    elif operations:
+        show(turn, workshop.draft(operations), request, turn.target, intro=voice.bullets(verdicts))
+    else:
+        turn.say(paragraphs(voice("review_not_addressed"), voice.bullets(verdicts)))
+
+
+def handle_closed(turn: Turn) -> None:
+    event, pull = turn.event, turn.pull
+    if pull is None or pull.state == "open":
+        return
+    with turn.transaction() as (session, _):
+        branches = [
+            one.new_branch for one in proposals.applied_to(session, event.repo_id, pull.number) if one.new_branch
+        ]
+    if pull.merged and branches and turn.is_own(pull):
+        turn.remote.delete_branch(branches[0], if_at=pull.head.sha)
+    own = (Proposal.repo_id == event.repo_id, Proposal.pull_number == pull.number)
+    with turn.transaction() as (session, _):
+        for_pull = (Proposal.thread == pull.number) | (Proposal.pull_number == pull.number)
+        session.execute(
+            update(Proposal)
+            .where(Proposal.repo_id == event.repo_id, for_pull, Proposal.state == "open")
+            .values(state="lapsed")
+        )
+        session.execute(
+            update(Proposal)
+            .where(*own, Proposal.state == "applied")
+            .values(is_closed=True, state="merged" if pull.merged else "applied")
+        )
+
+
+def _own_open_pulls(turn: Turn) -> list[Proposal]:
+    with turn.transaction() as (session, _):
+        return proposals.with_open_pull(session, turn.event.repo_id)
+
+
+def _follow_up(turn: Turn, kind: str, pull_number: int, commit: str) -> None:
+    """A job in the pull request's own thread. Its key holds the commit, so each commit gets it once."""
+    cause = turn.event
+    if store_event(
+        turn.services.queue,
+        Event(kind, cause.repo_id, cause.owner_id, cause.actor, cause.written_at, pull_number, True, commit),
+    ):
+        turn.services.wake("quick")
+
+
+def handle_push(turn: Turn) -> None:
+    checkout, branch = turn.checkout, turn.event.ref.removeprefix("refs/heads/")
+    if branch == checkout.base_branch:
+        checkout.codebase(checkout.head(branch))
+    for proposal in (one for one in _own_open_pulls(turn) if one.base_branch == branch):
+        head = checkout.fetch(f"refs/pull/{proposal.pull_number}/head")
+        if checkout.mirror.conflicts(checkout.head(branch), head):
+            _follow_up(turn, "conflict", proposal.pull_number, head)
+
+
+def handle_status(turn: Turn) -> None:
+    for proposal in _own_open_pulls(turn):
+        if turn.remote.pull(proposal.pull_number).head.sha == turn.event.subject:
+            _follow_up(turn, "failure", proposal.pull_number, turn.event.subject)
+
+
+def _applied(turn: Turn) -> list[Proposal]:
+    """The proposals in this open pull request. Smid speaks of them in the language that they were asked in."""
+    with turn.transaction() as (session, _):
+        applied = (
+            proposals.applied_to(session, turn.event.repo_id, turn.event.thread)
+            if turn.pull and turn.pull.state == "open"
+            else []
+        )
+    if applied:
+        turn.language = applied[-1].language  # type: ignore[assignment]
+    return applied
+
+
+def handle_conflict(turn: Turn) -> None:
+    applied, pull = _applied(turn), turn.pull
+    if applied and pull:
+        target = Target(pull.base.ref, turn.checkout.head(pull.base.ref))
+        workshop = Workshop(turn.checkout.codebase(target.commit), turn.language, turn.services.settings)
+        outcome = workshop.draft([operation for one in applied for operation in restored(details_of(one).operations)])
+        intro = turn.voice()(
+            "conflict_redone" if isinstance(outcome, Draft) else "conflict_stuck", branch=pull.base.ref
+        )
+        show(
+            turn,
+            outcome,
+            details_of(applied[0]).request,
+            target,
+            Lineage(applied[0], is_redone=True, supersedes=pull.number),
+            intro,
+        )
+
+
+def handle_failure(turn: Turn) -> None:
+    applied, commit = _applied(turn), turn.event.subject
+    failed = (
+        [one for one in turn.remote.statuses(commit) if one["status"] in ("failure", "error")][:10] if applied else []
+    )
+    if not failed:
+        return
+    voice, workshop = turn.voice(turn.target.commit), workshop_of(turn)
+    lines = [
+        note(
+            "status_line",
+            context=one["context"] or "–",
+            description=one["description"] or "–",
+            url=turn.remote.safe_link(one["target_url"]),
+        )
+        for one in failed
+    ]
+    intro = voice("status_failed", commit=commit[:10], statuses=lines)
+    if workshop.helper is None:
+        turn.say(paragraphs(intro, voice("status_next")))
+        return
+    said = "\n".join(f"{one['context']}: {one['description']}" for one in failed)
+    request = f"A check failed after this change: {details_of(applied[-1]).request}\n{said}\nRepair the cause."
+    show(
+        turn, workshop.helper.attempt(request, True), request, turn.target, Lineage(applied[-1], is_redone=True), intro
+    )

@@ -1,0 +1,192 @@
+"""One job's part in a thread. It decides on a reply once, stores it, and posts it once, however often the job runs."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sqlalchemy.orm import Session
+
+from bot.core.comments import read_comment
+from bot.core.language import Language, detect_language
+from bot.core.notes import RefusedError, note
+from bot.flows.checkout import Checkout
+from bot.flows.services import Services
+from bot.gitea.client import GiteaError, Json
+from bot.gitea.events import Event
+from bot.gitea.remote import Pull, Remote
+from bot.messages.voice import Voice
+from bot.store import proposals
+from bot.store.tables import Access, Entry, Job, Proposal
+from bot.store.threads import ThreadLog
+
+log = logging.getLogger(__name__)
+
+DELIVERY_SECONDS = 5  # Gitea's webhooks lag and overtake each other by up to three
+
+
+class LaterError(Exception):
+    """The job should go on later, or in another lane. It is no failure."""
+
+    def __init__(self, lane: str, seconds: float = 0) -> None:
+        self.lane, self.seconds = lane, seconds
+
+
+class Reply(NamedTuple):
+    text: str
+    proposal_id: int = 0
+    patch: str = ""  # to attach
+    awaits: Json | None = None  # what the asker's next comment would answer
+
+
+class Target(NamedTuple):
+    """The code that a request in this thread is about."""
+
+    branch: str
+    commit: str
+    pull: Pull | None = None
+    is_own_pull: bool = False
+
+
+class Turn:
+    def __init__(self, services: Services, job: Job, event: Event, remote: Remote) -> None:
+        self.services, self.job, self.event, self.remote = services, job, event, remote
+        self.text = event.body  # the request, once the mention and quotes are out of it
+
+    @contextmanager
+    def transaction(self) -> Iterator[tuple[Session, ThreadLog]]:
+        with self.services.database.transaction() as session:
+            yield session, ThreadLog(session, self.event.repo_id, self.event.thread)
+
+    def save(self, session: Session | None = None, **values: Any) -> None:
+        self.services.queue.change(self.job, session, saved=self.job.saved | values)
+
+    @cached_property
+    def is_approval(self) -> bool:
+        return self.event.kind == "comment" and read_comment(self.event.body, self.services.bot.login).approves
+
+    @property
+    def is_addressed(self) -> bool:
+        return (
+            self.is_approval
+            or self.event.kind == "assigned"
+            or read_comment(self.event.body, self.services.bot.login).mentions_bot
+        )
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        return Checkout(self.services, self.remote)
+
+    @cached_property
+    def requests(self) -> list[Entry]:
+        """The thread's earlier requests, the newest first."""
+        with self.transaction() as (_, thread):
+            return [entry for entry in thread.recent("request") if entry.job_id != self.job.id]
+
+    @cached_property
+    def language(self) -> Language:
+        usual = self.requests[0].data["language"] if self.requests else detect_language(self.event.title)
+        return detect_language(self.text, usual)
+
+    def voice(self, commit: str = "") -> Voice:
+        return Voice(self.language, self.checkout.commit_url(commit) if commit else "", self.services.bot.login)
+
+    def proposals(self) -> list[Proposal]:
+        with self.transaction() as (session, _):
+            return proposals.of_thread(session, self.event.repo_id, self.event.thread)
+
+    @cached_property
+    def rights(self) -> tuple[bool | None, bool]:
+        """Whether the sender may read the code, if that is known, and whether they may push."""
+        event, repo = self.event, self.remote.repo
+        if event.can_read is not None:
+            return event.can_read, bool(event.can_push)
+        with self.transaction() as (session, _):
+            last = session.get(Access, (event.repo_id, event.actor.id))
+        return (last.can_read, last.can_push) if last else (None if repo.private or repo.internal else True, False)
+
+    @cached_property
+    def latest_comments(self) -> list[Json]:
+        """From just before this event on. An inline reply is not among them."""
+        return self.remote.comments(self.event.thread, self.event.written_at - DELIVERY_SECONDS)
+
+    @property
+    def may_run_code(self) -> bool:
+        """Only for someone who may push, by this very event or their review."""
+        return bool(self.event.can_push) or self.event.kind == "failure"
+
+    @cached_property
+    def pull(self) -> Pull | None:
+        return self.remote.pull(self.event.thread) if self.event.is_pull else None
+
+    def is_own(self, pull: Pull) -> bool:
+        with self.transaction() as (session, _):
+            opened = proposals.applied_to(session, self.event.repo_id, pull.number)
+        return bool(opened) and not pull.is_fork and pull.user.id == self.services.bot.id
+
+    @cached_property
+    def target(self) -> Target:
+        """A model's job that is resumed goes on at the commit where it began."""
+        target, begun = self._newest_target(), self.job.saved.get("commit")
+        return target._replace(commit=begun) if begun and self.checkout.mirror.has(begun) else target
+
+    def _newest_target(self) -> Target:
+        checkout, pull = self.checkout, self.pull or self._pull_of_issue()
+        if pull is None:
+            return Target(checkout.base_branch, checkout.head(checkout.base_branch))
+        is_reachable = pull.state == "open" and not pull.is_fork and not pull.head.ref.startswith("refs/")
+        commit = checkout.head(pull.head.ref) if is_reachable else checkout.fetch(f"refs/pull/{pull.number}/head")
+        return Target(pull.head.ref, commit, pull, self.is_own(pull))
+
+    def _pull_of_issue(self) -> Pull | None:
+        numbers = [one.pull_number for one in self.proposals() if one.state == "applied" and not one.is_closed]
+        pull = self.remote.pull(numbers[-1]) if numbers else None
+        return pull if pull and pull.state == "open" else None
+
+    def require_open_pull(self) -> None:
+        if self.pull and self.pull.state != "open":
+            raise RefusedError(note("pull_is_closed"))
+
+    def say(self, text: str, awaits: Json | None = None) -> None:
+        self.reply(lambda _: Reply(text, awaits=awaits))
+
+    def reply(self, decide: Callable[[Session], Reply]) -> None:
+        """What `decide` writes to the database is stored together with its reply, or not at all."""
+        with self.transaction() as (session, _):
+            self.save(session)  # first, so that SQLite takes its write lock before anything is read
+            self.save(session, reply=decide(session)._asdict())
+        if self.job.lane in ("model", "media"):
+            raise LaterError("quick")  # there it keeps its place before any approval that follows
+        self.deliver()
+
+    def marker(self, what: str) -> str:
+        # The notice of a failure is a comment apart, so that a retried job can still post its real reply.
+        what = "failure" if self.job.saved.get("has_failed") else what
+        return f"<!-- smid {what} {hashlib.sha1(self.job.key.encode()).hexdigest()[:16]} -->"
+
+    def post_once(self, what: str, text: str) -> Json:
+        """A comment that an earlier run may have posted just before it died is found again by its marker."""
+        marker = self.marker(what)
+        if self.job.runs > 1:
+            for comment in self.remote.comments(self.event.thread):
+                if comment["user"]["id"] == self.services.bot.id and comment["body"].rstrip().endswith(marker):
+                    return comment
+        self.save()
+        return self.remote.comment(self.event.thread, f"{text}\n\n{marker}")
+
+    def deliver(self) -> None:
+        reply = Reply(**self.job.saved["reply"])
+        comment = self.post_once("reply", reply.text)
+        if reply.patch and not comment.get("assets"):
+            with suppress(GiteaError):  # attachments may be switched off; the comment holds the whole diff anyway
+                self.remote.attach(comment["id"], "smid.patch", reply.patch.encode())
+        with self.transaction() as (session, thread):
+            if reply.proposal_id:
+                proposals.mark_shown(
+                    session, reply.proposal_id, comment["id"], f"{reply.text}\n\n{self.marker('reply')}"
+                )
+            thread.add(self.job, "reply", {"text": reply.text, "comment_id": comment["id"], "awaits": reply.awaits})
+            state = "failed" if self.job.saved.get("has_failed") else "done"
+            self.services.queue.change(self.job, session, state=state, saved={}, is_listed=True)

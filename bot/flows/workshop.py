@@ -1,0 +1,186 @@
+"""The flows on one commit that need no Gitea. Comments, the command line and the API all come here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from msgspec.structs import replace
+
+from bot.core import limits
+from bot.core.comments import Command
+from bot.core.language import Language, tidy
+from bot.core.notes import Note, Place, RefusedError, note
+from bot.core.outcomes import Answer, ChangeOutcome, Question, Refusal, Source
+from bot.edits.drafting import draft
+from bot.edits.operations import Operation
+from bot.messages.voice import Voice
+from bot.retrieval.codebase import Codebase
+from bot.retrieval.pictures import recognise
+from bot.source.snapshot import Snapshot
+from bot.understanding.reading import Reading, asks_a_question, asks_for_change, read_request
+from bot.understanding.request import Request, has
+from config.settings import Settings, listed
+
+if TYPE_CHECKING:
+    from bot.agent.assistant import Assistant
+    from bot.llm.model import Model
+
+MOST_MISSING_KEYS = 40
+LIKELY_FILES = 4
+
+
+class Found(NamedTuple):
+    path: str
+    score: float
+    why: list[Note]
+
+
+class Helper(NamedTuple):
+    """What a language model adds. Either may raise LaterError, to go on where a slow job may run."""
+
+    explain: Callable[[str, Answer, list[Place]], Answer]
+    attempt: Callable[[str, bool], Answer | ChangeOutcome]  # the request, and whether it is known to be a change
+
+
+@cache
+def _client(url: str, key: str) -> Any:
+    from bot.llm.model import Model
+
+    return Model.client_for(url, key)
+
+
+def model_of(settings: Settings) -> "Model":
+    from bot.llm.model import Model
+
+    client = _client(settings.llm_base_url, settings.llm_api_key.get_secret_value())
+    return Model(client, next(iter(listed(settings.llm_model)), "default"), settings.llm_context_tokens)
+
+
+def new_assistant(settings: Settings, codebase: Codebase, language: Language, trusted: Snapshot) -> "Assistant":
+    """`trusted` is the default branch."""
+    from bot.agent.assistant import Assistant
+    from bot.agent.teaching import INSTRUCTIONS_FILE, Teaching
+
+    own = settings.smid_data_dir / INSTRUCTIONS_FILE
+    teaching = Teaching(trusted, own.read_text("utf-8-sig", errors="replace") if own.is_file() else "")
+    return Assistant(model_of(settings), codebase, language, settings, teaching, Voice("en").say)
+
+
+def helper_of(run: Callable[[Callable[["Assistant"], Any]], Any]) -> Helper:
+    return Helper(
+        lambda *given: run(lambda assistant: assistant.explain(*given)),
+        lambda *given: run(lambda assistant: assistant.attempt(*given)),
+    )
+
+
+def checked_text(text: str) -> str:
+    if len(text) > limits.REQUEST_CHARACTERS:
+        raise RefusedError(note("request_too_long", limit=limits.REQUEST_CHARACTERS))
+    return tidy(text).strip()
+
+
+@dataclass(frozen=True)
+class Workshop:
+    codebase: Codebase
+    language: Language
+    settings: Settings
+    helper: Helper | None = None
+    seen: Sequence[str] = ()  # the lines of text in the request's screenshots
+
+    def retrieve(self, text: str, most: int | None = None) -> list[Found]:
+        # Searching needs numpy and scipy, which an exact edit should not wait for.
+        from bot.retrieval.ranking import reasons, search
+
+        result = search(text, self.language, self.codebase, most or self.settings.rag_n_results)
+        return [Found(file.path, file.score, reasons(file, result.signals)) for file in result.files] if result else []
+
+    def answer(self, question: str, earlier: str = "") -> Answer:
+        """`earlier` is what the thread was about, for a follow-up."""
+        from bot.retrieval.answers import find_answer, with_thread
+
+        if listing := self._missing_keys(question):
+            return listing
+        picture = recognise(self.seen, self.codebase)
+        searched = "\n".join([with_thread(question, earlier), *([picture.view] if picture else self.seen[:30])])
+        found = find_answer(
+            searched, self.language, self.codebase, max(self.settings.rag_n_results, 5) if self.helper else 5
+        )
+        return self.helper.explain(searched, found.answer, found.reading) if self.helper else found.answer
+
+    def respond(
+        self, text: str, command: Command = Command.AUTO, earlier: str = "", scope: Place | None = None
+    ) -> Answer | ChangeOutcome:
+        if command is Command.ASK or (command is Command.AUTO and asks_a_question(text)):
+            return self.answer(text, earlier)
+        reading = self.read(text, scope)
+        if isinstance(reading, Refusal):
+            return reading
+        is_understood = reading.operations or (reading.question and reading.question.options)
+        if not is_understood and (listing := self._missing_keys(text)):
+            return listing
+        is_change = bool(is_understood) or command is Command.FIX or asks_for_change(text, self.language, self.codebase)
+        is_change = is_change or bool(reading.question and not text.endswith("?"))
+        if self.helper and (reading.is_partial or not (reading.operations or _is_a_fair_question(reading))):
+            return self.helper.attempt(text, is_change)
+        if not is_change:
+            return self.answer(text, earlier)
+        return self.carry_out(reading) or Question([note("no_operation"), *self._likely_files(text)])
+
+    def read(self, text: str, scope: Place | None = None) -> Reading | Refusal:
+        try:
+            return read_request(text, self.language, self.codebase, scope, self.seen)
+        except RefusedError as error:
+            return Refusal(error.reasons)
+
+    def carry_out(self, reading: Reading) -> ChangeOutcome | None:
+        return reading.question or (self.draft(reading.operations, reading.remarks) if reading.operations else None)
+
+    def draft(self, operations: list[Operation], remarks: list[Note] | None = None) -> ChangeOutcome:
+        return draft(self.codebase, operations, self.settings.agent_destructive_ratio, remarks)
+
+    def without_model(self) -> "Workshop":
+        return Workshop(self.codebase, self.language, self.settings, seen=self.seen)
+
+    def _likely_files(self, text: str) -> list[Note]:
+        places = [Place(found.path) for found in self.retrieve(text, LIKELY_FILES)]
+        return [note("likely_files", places=places)] if places else []
+
+    def _missing_keys(self, text: str) -> Answer | None:
+        if len(text) > 300 or not any(hint in text.lower() for hint in ("ontbre", "mis", "lack", "fehl", "untransl")):
+            return None
+        request, translations = Request(text, self.language, self.codebase), self.codebase.graph.translations
+        named = [
+            found[0]
+            for token in request.tokens
+            if (found := request.locales(token)) and found[0] != translations.source_locale
+        ]
+        if not (
+            named and has(request.tokens, "missing") and has(request.tokens, "key", "translation")
+        ) or request.unused("quote"):
+            return None
+        answer = Answer()
+        for locale in dict.fromkeys(named):
+            missing = translations.missing_from(locale)
+            links = [(one.key, one.place) for one in missing[:MOST_MISSING_KEYS]]
+            fact = note(
+                "fact_missing_keys" if missing else "fact_no_missing_keys",
+                locale=locale,
+                source=translations.source_locale,
+                count=len(missing),
+                links=links,
+            )
+            sources = [
+                Source(one.place, note("why_defines_key", name=one.key))
+                for one in {one.path: one for one in missing[::-1]}.values()
+            ]
+            answer = replace(answer, facts=[*answer.facts, fact], sources=(answer.sources + sources)[:3])
+        return answer
+
+
+def _is_a_fair_question(reading: Reading) -> bool:
+    """A doubt that a model could only guess at. "No rule for that field" is not one: it may be a field to add."""
+    return reading.question is not None and (
+        bool(reading.question.options)
+        or reading.question.notes[0].key in ("text_not_found", "limit_needed", "value_needed")
+    )

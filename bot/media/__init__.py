@@ -1,0 +1,1 @@
+"""Reading pictures, PDFs and speech. Each needs an optional extra."""

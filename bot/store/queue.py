@@ -1,0 +1,193 @@
+"""The jobs. The database is the queue; the broker only wakes workers."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import bindparam, delete, exists, func, select, tuple_, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session, aliased
+
+from bot.core.errors import UnavailableError
+from bot.store.database import Database
+from bot.store.tables import Job, Json, Value
+
+log = logging.getLogger(__name__)
+
+LEASE_SECONDS = 20
+TURN_SECONDS = 0.2
+KEEP_DONE_SECONDS = 30 * 24 * 3600
+# How many jobs of each lane one worker runs at once. Slow work has lanes of its own, so it never holds up an approval.
+LANES = {"quick": 4, "model": 2, "index": 1, "media": 1}
+_PER_REPOSITORY = 2  # of one worker's quick threads
+UNFINISHED = ("waiting", "running")
+
+
+class LeaseLostError(Exception):
+    """Another worker has taken the job over, so this one must do nothing more."""
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._held: set[str] = set()
+        self._renewer: threading.Thread | None = None
+        waiting = select(func.count()).where(Job.repo_id == bindparam("repo"), Job.state == "waiting").scalar_subquery()
+        self._insert = (
+            database.insert(Job)
+            .values(due=bindparam("now") + waiting * TURN_SECONDS)
+            .on_conflict_do_nothing(index_elements=["key"])
+            .returning(Job.id)
+        )
+
+    def add(self, key: str, kind: str, payload: Json, lane: str = "quick", **columns: Any) -> int | None:
+        """The new job's id; None if one with this key exists."""
+        row = {"repo_id": 0, "thread": None, "actor_id": 0, "written_at": time.time(), **columns}
+        row |= {"key": key, "kind": kind, "payload": payload, "lane": lane, "now": time.time(), "repo": row["repo_id"]}
+        with self._database.transaction() as session:
+            return session.connection().scalar(self._insert, row)
+
+    def has(self, key: str) -> bool:
+        with self._database.transaction() as session:
+            return bool(session.scalar(select(exists().where(Job.key == key))))
+
+    def get(self, job_id: int) -> Job | None:
+        with self._database.transaction() as session:
+            return session.get(Job, job_id)
+
+    def claim(self, lane: str, busy_with: Collection[int] = ()) -> Job | None:
+        """The next job whose turn it is. `busy_with` has the repository of each job that this worker is running."""
+        other, now = aliased(Job), time.time()
+        in_thread = (other.repo_id == Job.repo_id, other.thread == Job.thread, other.lane == Job.lane)
+        is_ahead = tuple_(other.written_at, other.comment_id, other.id) < tuple_(Job.written_at, Job.comment_id, Job.id)
+        ready = (
+            select(Job.id)
+            .where(Job.state == "waiting", Job.lane == lane, Job.not_before <= now)
+            .where(
+                Job.repo_id.not_in([repo for repo in set(busy_with) if list(busy_with).count(repo) >= _PER_REPOSITORY])
+            )
+            .where(
+                ~exists().where(*in_thread, other.state == "running"),
+                ~exists().where(*in_thread, other.state == "waiting", is_ahead),
+            )
+            .order_by(Job.due)
+            .limit(1)
+        )
+        while True:
+            try:
+                with self._database.transaction() as session:
+                    if (job_id := session.scalar(ready)) is None:
+                        return None
+                    taken = update(Job).where(Job.id == job_id, Job.state == "waiting")
+                    taken = taken.values(
+                        state="running", lease=uuid.uuid4().hex, lease_until=now + LEASE_SECONDS, runs=Job.runs + 1
+                    )
+                    job: Job | None = session.scalar(taken.returning(Job))
+                    if job:
+                        return job
+            except IntegrityError:
+                continue  # another worker has just started a job in that thread
+
+    def change(self, job: Job, session: Session | None = None, **columns: Any) -> None:
+        """Write to a job that this worker holds, and so prove that it still does."""
+        if session is None:
+            with self._database.transaction() as own:
+                return self.change(job, own, **columns)
+        held = update(Job).where(Job.id == job.id, Job.lease == job.lease, Job.state == "running")
+        if session.scalar(held.values(lease_until=time.time() + LEASE_SECONDS, **columns).returning(Job.id)) is None:
+            raise LeaseLostError
+        for name, value in columns.items():
+            setattr(job, name, value)
+        return None
+
+    def start(self, kind: str, payload: Json, **columns: Any) -> Job:
+        """A job that this process runs itself, at once."""
+        lease = uuid.uuid4().hex
+        job_id = self.add(
+            lease,
+            kind,
+            payload,
+            state="running",
+            lease=lease,
+            lease_until=time.time() + LEASE_SECONDS,
+            runs=1,
+            **columns,
+        )
+        with self._database.transaction() as session:
+            return session.get_one(Job, job_id)
+
+    @contextmanager
+    def holding(self, job: Job) -> Iterator[None]:
+        """Keep the job's lease alive for as long as this process works on it."""
+        self._held.add(job.lease)
+        if self._renewer is None:
+            self._renewer = threading.Thread(target=self._renew_forever, name="leases", daemon=True)
+            self._renewer.start()
+        try:
+            yield
+        finally:
+            self._held.discard(job.lease)
+
+    def _renew_forever(self) -> None:
+        while True:
+            time.sleep(LEASE_SECONDS / 5)
+            try:
+                self._update_held(lease_until=time.time() + LEASE_SECONDS)
+            except UnavailableError as error:
+                log.warning("Leases cannot be renewed: %s", error)
+
+    def hand_back(self) -> None:
+        """Let another worker go on with this one's jobs, without waiting for their leases to run out."""
+        self._update_held(state="waiting")
+
+    def _update_held(self, **values: Any) -> None:
+        if leases := list(self._held):
+            with self._database.transaction() as session:
+                session.execute(update(Job).where(Job.state == "running", Job.lease.in_(leases)).values(values))
+
+    def sweep(self) -> None:
+        """Return the jobs of workers that died. It counts as a failure, or a job that kills its worker would never end."""
+        lost = update(Job).where(Job.state == "running", Job.lease_until < time.time())
+        with self._database.transaction() as session:
+            session.execute(lost.values(state="waiting", failures=Job.failures + 1, error="Its worker stopped."))
+
+    def retry(self, job_id: int) -> bool:
+        failed = update(Job).where(Job.id == job_id, Job.state == "failed").returning(Job.id)
+        with self._database.transaction() as session:
+            return (
+                session.scalar(failed.values(state="waiting", failures=0, not_before=0, is_cancelled=False)) is not None
+            )
+
+    def cancel(self, *conditions: Any) -> list[int]:
+        """Ask the unfinished jobs that wait for a model to stop."""
+        asked = update(Job).where(Job.lane == "model", Job.state.in_(UNFINISHED), *conditions).values(is_cancelled=True)
+        with self._database.transaction() as session:
+            return list(session.scalars(asked.returning(Job.id)))
+
+    def newest(self, *conditions: Any, most: int = 50) -> list[Job]:
+        with self._database.transaction() as session:
+            return list(session.scalars(select(Job).where(*conditions).order_by(Job.id.desc()).limit(most)))
+
+    def counts(self) -> dict[tuple[str, str], int]:
+        """How many jobs of each lane are waiting, running or failed."""
+        grouped = (
+            select(Job.lane, Job.state, func.count())
+            .where(Job.state.in_((*UNFINISHED, "failed")))
+            .group_by(Job.lane, Job.state)
+        )
+        with self._database.transaction() as session:
+            return {(lane, state): count for lane, state, count in session.execute(grouped)}
+
+    def prune(self) -> None:
+        """Jobs that nobody asked for are kept only to know a replay; chores not even for that."""
+        now = time.time()
+        with self._database.transaction() as session:
+            session.execute(
+                delete(Job).where(Job.state == "done", ~Job.is_listed, Job.created_at < now - KEEP_DONE_SECONDS)
+            )
+            session.execute(delete(Job).where(Job.state == "done", Job.repo_id == 0, Job.created_at < now - 3600))
+            session.execute(delete(Value).where(Value.name.startswith("worker:"), Value.updated_at < now - 3600))

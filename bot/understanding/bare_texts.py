@@ -1,0 +1,50 @@
+"""Putting quote marks around texts that a request gives without them, where the application confirms the old one."""
+
+import re
+
+from bot.retrieval.codebase import Codebase
+from bot.source.selection import is_test
+from bot.understanding.request import ARROWS, cues_of
+
+_QUOTE_MARK = re.compile(r"""["“”„`«»]|(?<!\w)['‘]""")
+_SED = re.compile(r"(?<!\S)s/([^/\n]+)/([^/\n]+)/g?")
+_ARROW_LINE = re.compile(
+    rf"(\s*(?:[-*•]|\d+[.)])?\s*(?:[^:]*: )?)(\S.*?)\s*(?:{'|'.join(map(re.escape, sorted(ARROWS[:-1], key=len, reverse=True)))})\s*(\S.*?)\s*"
+)
+_LABELLED_LINE = re.compile(r"(\s*(?:[-*•]\s*)?(\w+)(?: \w+)?\s*[:=]\s*)(\S.*?)\s*")
+_LONGEST_LINE = 400
+
+
+def is_label(codebase: Codebase, text: str) -> bool:
+    found = codebase.texts.containing(text, only=lambda path: not is_test(path))
+    return any(" ".join(one.text.value.split()).strip(" .:") == text.strip(" .:") for one in found)
+
+
+def with_quotes(text: str, codebase: Codebase) -> str:
+    lines = _SED.sub(r"“\1” → “\2”", text).split("\n")
+    listed = len(lines) > 1
+    for at, line in enumerate(lines[:100]):
+        if _QUOTE_MARK.search(line) or len(line) > _LONGEST_LINE:
+            continue
+        arrow, labelled = _ARROW_LINE.fullmatch(line), _LABELLED_LINE.fullmatch(line)
+        # On a line of its own the new text ends where the line does; within a sentence it may not.
+        if (
+            arrow
+            and listed
+            and (arrow[2][0].isupper() or " " in arrow[2])
+            and (is_label(codebase, arrow[2]) or arrow[3][0].isupper())
+        ):
+            lines[at] = f"{arrow[1]}“{arrow[2]}” → “{arrow[3]}”"
+        elif labelled and listed and _is_heading(labelled[2].lower(), codebase):
+            lines[at] = f"{labelled[1]}“{labelled[3]}”"
+    return "\n".join(lines)
+
+
+def _is_heading(word: str, codebase: Codebase) -> bool:
+    """ "Old:", "Nieuw:", "Duits:" or "nl:"."""
+    cues = cues_of(word)
+    return bool(
+        cues & {"present", "fresh"}
+        or any(cue.startswith("language:") for cue in cues)
+        or codebase.graph.translations.locales_of(word)
+    )

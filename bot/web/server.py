@@ -1,0 +1,74 @@
+"""The processes: the web server under gunicorn, and a worker on its own."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from bot.core.errors import SmidError
+from bot.flows.lookups import watching_since
+from bot.web.app import create_app
+from bot.wiring import Broker, build_services, start_worker
+from config.settings import Settings
+
+log = logging.getLogger(__name__)
+
+THREADS = 32
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, address: str) -> None:
+        self._settings, self._address = settings, address
+        self._stop_worker: Callable[[], None] = lambda: None
+        super().__init__()
+
+    def load_config(self) -> None:
+        # One process: without Redis, the queue that wakes the worker lives in its memory.
+        options = {"bind": self._address, "workers": 1, "worker_class": "gthread", "threads": THREADS, "timeout": 120}
+        options |= {"graceful_timeout": 10, "keepalive": 1, "loglevel": "warning", "control_socket_disable": True}
+        for name, value in (options | {"worker_exit": self._on_exit}).items():
+            if name in self.cfg.settings:
+                self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        broker = Broker(self._settings)
+        services = build_services(self._settings, broker)
+        if not self._settings.redis_url:
+            self._stop_worker = start_worker(services, broker)
+        log.info("Listening on http://%s", self._address)
+        return create_app(services)
+
+    def _on_exit(self, _server: Any, worker: Any) -> None:
+        if worker.pid == os.getpid() and worker.booted:
+            self._stop_worker()
+            os._exit(0)  # a thread may be in a long call to the model; its job has been handed back
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    # Whatever can stop start-up does so here, in one line, and not in a loop of gunicorn's.
+    services = build_services(settings)
+    watching_since(services)
+    services.database.engine.dispose()
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, OverflowError) as error:
+        raise SmidError(f"Cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}") from None
+    _Server(settings, f"[{host}]:{port}" if ":" in host else f"{host}:{port}").run()
+
+
+def work(settings: Settings) -> None:
+    if not settings.redis_url:
+        raise SmidError("Set REDIS_URL for a separate worker. Without it, `smid serve` runs its own.")
+    broker, stopping = Broker(settings), threading.Event()
+    stop = start_worker(build_services(settings, broker), broker)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    stopping.wait()
+    stop()
+    os._exit(0)
