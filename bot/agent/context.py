@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from bot.agent.hostile import as_data
-from bot.core.tokens import shorten
+from bot.core.tokens import count_tokens, shorten
 from bot.llm.model import Json, size_of
 
 RECENT_STEPS = 2
@@ -57,14 +57,16 @@ class View:
 
     def _ever_smaller(self) -> Iterator[list[Json]]:
         room = self._room
-        yield self._render(room // 2, room // 3, room // 3)  # large results are set aside
-        yield self._render(room // 2, room // 3, 40)  # old ones are trimmed
-        yield self._render(room // 4, room // 3, 40)
+        yield self._render(room // 2, room // 2, room // 2)  # large results are set aside
+        yield self._render(room // 2, room // 2, 40)  # old ones are trimmed
+        yield self._render(room // 4, room // 2, 40)
+        yield self._render(0, room // 2, 40)
         yield self._render(0, room // 4, 40)
         for share in (0.5, 1):  # a segment is summarised, then all but the last step
             if self._add_summary(share):
                 yield self._render(0, room // 4, 40)
         yield self._render(0, room // 8, 0, is_cut=True)
+        yield self._opening(0)
 
     def _unsummarised(self) -> tuple[list[Json], int, list[int]]:
         entries = self._journal.entries()
@@ -118,7 +120,8 @@ class View:
             {"tool": call["tool"], "arguments": _brief(call["arguments"]) if is_brief else call["arguments"]}
             for call in step["calls"]
         ]
-        texts = [as_data(result["tool"], _fitted(result["text"], tokens)) for result in results]
+        share = _fair_share([count_tokens(result["text"]) for result in results], tokens)
+        texts = [as_data(result["tool"], _fitted(result["text"], max(share, 20))) for result in results]
         if self._is_native and calls:
             native = [
                 {
@@ -158,9 +161,19 @@ def _add_text(messages: list[Json], text: str) -> None:
         messages.append({"role": "user", "content": text})
 
 
+def _fair_share(sizes: list[int], total: int) -> int:
+    """The most that each result may take: small ones stay whole, and the large ones split what is left."""
+    for at, size in enumerate(sorted(sizes)):
+        if size > total // (len(sizes) - at):
+            return total // (len(sizes) - at)
+        total -= size
+    return max(sizes, default=0)
+
+
 def _fitted(text: str, tokens: int) -> str:
-    shown = shorten(text, tokens)
-    return shown if shown == text else f"{shown}\n[the rest is set aside; ask again, for less, if you need it]"
+    if count_tokens(text) <= tokens:
+        return text
+    return f"{shorten(text, tokens)}\n[the rest is set aside; ask again, for less, if you need it]"
 
 
 def _brief(arguments: Json) -> Json:

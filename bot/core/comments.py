@@ -58,7 +58,9 @@ _RESERVATION = re.compile(
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(r"(`+).*?\1|<!--.*?(?:-->|\Z)", re.DOTALL)
-_ATTACHED = re.compile(r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*>(?:</video>)?")
+_ATTACHED = re.compile(
+    r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*attachments/[^<>]*>(?:</video>)?"
+)
 _QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|pre|code|q|s|del|strike|kbd|samp|tt)\b", re.IGNORECASE)
 _CANCELLATION = re.compile(
     r"(?:\s+(?:voorstel|proposal|vorschlag|maar|dit|het|this|it|bitte|please))*\s*#?(\d{1,6})?\W*"

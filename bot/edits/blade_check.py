@@ -72,6 +72,7 @@ _BLOCKS = {
     "prepend": ("endprepend",),
     "component": ("endcomponent",),
 }
+_ENDS = {end for ends in _BLOCKS.values() for end in ends}
 _COMPONENT_TAG = re.compile(rb"""<(/?)x[-:](?!slot\b)[\w.:-]*+((?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""")
 
 
@@ -128,7 +129,6 @@ def _unclosed(found: list[Construct], content: bytes) -> int | None:
             and (name == "component" or not re.match(rb"""\s*\(\s*(['"]).*?\1\s*,""", arguments, re.DOTALL))
         ):
             opened.append(construct)
-        elif any(name in ends for ends in _BLOCKS.values()):
-            if not opened or name not in _BLOCKS[opened.pop().name.lower()]:
-                return construct.start
+        elif name in _ENDS and (not opened or name not in _BLOCKS[opened.pop().name.lower()]):
+            return construct.start
     return opened[-1].start if opened else None

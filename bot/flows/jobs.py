@@ -143,7 +143,7 @@ def _give_up(turn: Turn) -> None:
 def _record_failure(services: Services, job: Job, error: Exception) -> None:
     is_passing = isinstance(error, UnavailableError | OSError)
     cause = "unavailable" if is_passing else "refused" if isinstance(error, GiteaError) else "internal"
-    log.warning("The job failed: %s", error, exc_info=not isinstance(error, SmidError))
+    log.warning("The job failed: %s", error, exc_info=not isinstance(error, SmidError | OSError))
     failures = job.failures + (
         1 if is_passing else MOST_FAILURES if isinstance(error, SmidError) else MOST_FAILURES // MOST_BUGS
     )

@@ -98,8 +98,8 @@ def _with_commands(turn: Turn, draft: Draft, target: Target) -> Draft:
     sandbox = checkout.sandbox(codebase)
     if sandbox is None:
         return replace(draft, remarks=[*draft.remarks, note("no_sandbox", cause=why_no_sandbox())])
-    if turn.job.lane != "model":
-        raise LaterError("model")
+    if turn.job.lane == "quick":
+        raise LaterError("checks")
     notes, diagnosis = run_checks(perform(codebase, restored(draft.operations)), sandbox, checkout.options.checks)
     failure = [note("command_fails", text=diagnosis)] if diagnosis else []
     return replace(draft, checks=draft.checks + notes, remarks=draft.remarks + failure)

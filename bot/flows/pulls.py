@@ -75,16 +75,14 @@ def _revise(turn: Turn, parts: list[tuple[str, Place | None]]) -> None:
             if isinstance(outcome, Question)
             else note("comment_beyond")
         )
+        if outcome is None and not place and len(text.split()) <= 6:
+            continue  # a greeting above the real comments
         verdicts.append(
             note(
                 "comment_addressed" if isinstance(outcome, Draft) else "comment_not_addressed", text=text[:100], why=why
             )
         )
-        left += (
-            [f"{place.path}:{place.start}: {text}" if place else text]
-            if outcome is None and (place or len(text.split()) > 6)
-            else []
-        )
+        left += [f"{place.path}:{place.start}: {text}" if place else text] if outcome is None else []
     request = "\n".join(f"{place.path}:{place.start}: {text}" if place else text for text, place in parts)
     if left and workshop.helper:
         show(turn, workshop.helper.attempt(request, True), request, turn.target)

@@ -44,6 +44,8 @@ def issue_text(turn: Turn) -> str:
 
 def handle_request(turn: Turn, command: Command, scope: Place | None = None) -> None:
     attached = read_attachments(turn)
+    if command is Command.ASK or (command is Command.AUTO and asks_a_question(turn.text)):
+        turn.is_question = True
     workshop, text = workshop_of(turn), "\n\n".join(filter(None, [turn.text, attached]))
     if (
         command is not Command.ASK
@@ -97,14 +99,16 @@ def _amend(turn: Turn, workshop: Workshop, text: str, proposal: Proposal | None)
 
 def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
     """The asker's reply to Smid's question. False if, being addressed, it is a new request instead."""
+    if is_addressed and (awaits["kind"] == "question" or asks_a_question(turn.text)):
+        return False
+    turn.is_question = awaits["kind"] == "question"
     text, request, workshop = turn.text, awaits["request"], workshop_of(turn)
     if is_no(text):
         turn.say(turn.voice()("dropped"))
         return True
     if awaits["kind"] == "question":
-        if not is_addressed:
-            _show(turn, workshop, workshop.answer(f"{text}\n{request}"), request)
-        return not is_addressed
+        _show(turn, workshop, workshop.answer(f"{text}\n{request}"), request)
+        return True
 
     amends = _open_proposal(turn, awaits["amends"]) if awaits["amends"] else None
     point, *later = awaits["points"]
@@ -121,7 +125,7 @@ def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
         return True
     exact = workshop.without_model()
     alone = exact.read(text)
-    if is_addressed and (asks_a_question(text) or getattr(alone, "operations", None) or len(text.split()) > 12):
+    if is_addressed and (getattr(alone, "operations", None) or len(text.split()) > 12):
         return False
     if getattr(alone, "operations", None):
         _show(turn, workshop, exact.respond(text, Command.FIX), text)

@@ -70,6 +70,7 @@ class Runner:
                 ),
             ),
             (HEARTBEAT_SECONDS, services.queue.sweep),
+            (HEARTBEAT_SECONDS, (services.settings.smid_data_dir / "heartbeat").touch),
             (CATCH_UP_SECONDS, lambda: watching_since(services)),
             # Every worker offers the same key, so one of them is the scheduler for this minute.
             (CATCH_UP_SECONDS, lambda: self._catch_up(str(int(time.time() // CATCH_UP_SECONDS)))),

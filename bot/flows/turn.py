@@ -54,6 +54,7 @@ class Turn:
     def __init__(self, services: Services, job: Job, event: Event, remote: Remote) -> None:
         self.services, self.job, self.event, self.remote = services, job, event, remote
         self.text = event.body  # the request, once the mention and quotes are out of it
+        self.is_question = False  # in an issue, a question is about the base; a change goes to its open pull request
 
     @contextmanager
     def transaction(self) -> Iterator[tuple[Session, ThreadLog]]:
@@ -133,7 +134,7 @@ class Turn:
         return target._replace(commit=begun) if begun and self.checkout.mirror.has(begun) else target
 
     def _newest_target(self) -> Target:
-        checkout, pull = self.checkout, self.pull or self._pull_of_issue()
+        checkout, pull = self.checkout, self.pull or (None if self.is_question else self._pull_of_issue())
         if pull is None:
             return Target(checkout.base_branch, checkout.head(checkout.base_branch))
         is_reachable = pull.state == "open" and not pull.is_fork and not pull.head.ref.startswith("refs/")
@@ -157,7 +158,7 @@ class Turn:
         with self.transaction() as (session, _):
             self.save(session)  # first, so that SQLite takes its write lock before anything is read
             self.save(session, reply=decide(session)._asdict())
-        if self.job.lane in ("model", "media"):
+        if self.job.lane != "quick":
             raise LaterError("quick")  # there it keeps its place before any approval that follows
         self.deliver()
 

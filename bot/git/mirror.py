@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from base64 import b64encode
 from pathlib import Path
 
 from filelock import FileLock
@@ -72,7 +73,8 @@ class Mirror(Repository):
 
     def _environment(self, token: str) -> dict[str, str]:
         settings = {
-            f"http.{self._gitea_url}/.extraHeader": f"Authorization: token {token}",
+            # Only with Basic does Gitea check a token's scopes. As `Authorization: token`, a read-only one can push.
+            f"http.{self._gitea_url}/.extraHeader": f"Authorization: Basic {b64encode(f'smid:{token}'.encode()).decode()}",
             "http.followRedirects": "false",
             "http.lowSpeedLimit": "1",
             "http.lowSpeedTime": "60",

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import Any
 
 from bot.laravel.interpreter import Interpreter
@@ -102,8 +103,8 @@ class Application:
     def _boot(self) -> None:
         self._interpreter.run_file(self.root + "bootstrap/app.php")
         providers = [Class(name) for name in self._providers()]
-        for method in ("register", "boot", "map"):
-            for provider in providers:
+        for methods in (("register",), ("boot", "map")):
+            for provider, method in product(providers, methods):
                 self._interpreter.run_closure(self._interpreter.member(provider, method))
         if not any(declared.call.path.startswith(self.root + "routes/") for declared in self._router.declared):
             self._router.group({"middleware": "web"}, self.root + "routes/web.php")

@@ -1,6 +1,7 @@
 """Calling the model, and knowing when its reply cannot be used."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -64,6 +65,7 @@ class Model:
     def __init__(self, client: openai.OpenAI, name: str, window: int) -> None:
         self.client, self.name, self.window = client, name, window
         self.calls = self.tokens = 0
+        self._usual_share = 0.0  # its tokens for each estimated one, in a prompt too short to have been cut
         self._limit_name, self._takes_schema = "max_tokens", True  # Ollama ignores `max_completion_tokens`
 
     @staticmethod
@@ -99,11 +101,17 @@ class Model:
         self.tokens += (usage["prompt_tokens"] or estimate) + (
             usage["completion_tokens"] or count_tokens(f"{text}{calls}")
         )
-        # No tokenizer is twice as thrifty as the estimate, so this is a server that dropped part of the prompt.
-        if 0 < usage["prompt_tokens"] < 0.5 * size_of(messages) and usage["prompt_tokens"] >= 1000:
+        if self._was_cut(usage["prompt_tokens"], size_of(messages)):
             self.window = usage["prompt_tokens"]
             raise PromptTooLongError
         return Completion(text, calls, choice.get("finish_reason") == "length")
+
+    def _was_cut(self, counted: int, estimate: int) -> bool:
+        """Whether the server read far less than was sent, or stopped just at a usual size of window."""
+        share, usual = counted / estimate, self._usual_share
+        self._usual_share = min(share, 1) if 200 < counted < 1000 else usual
+        is_at_edge = 0 <= 2 ** round(math.log2(max(counted, 1))) - counted <= 8
+        return counted >= 1000 and (share < max(0.5, 0.7 * usual) or (is_at_edge and share < 0.95))
 
     def _send(self, messages: list[Json], tools: list[Json] | None, schema: Json | None, estimate: int) -> Any:
         request: Json = {"model": self.name, "messages": messages, self._limit_name: self.reply_tokens}

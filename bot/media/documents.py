@@ -80,7 +80,8 @@ def _labels(words: list[dict[str, Any]]) -> list[str]:
             lines[-1] += " " + word["text"]
         else:
             lines.append(word["text"])
-    return [line for line in lines if any(map(str.isalnum, line))]
+    # The edge of a button or field reads as a bracket or a bar.
+    return [label for line in lines if len(label := line.strip("|[]_—= ")) > 1]
 
 
 def pdf_text(content: bytes) -> str:

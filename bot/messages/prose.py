@@ -31,7 +31,7 @@ def _block(node: SyntaxTreeNode) -> str:
         return "\n".join(
             f"{mark} " + _blocks(item, "\n").replace("\n", "\n" + " " * (len(mark) + 1)) for mark, item in items
         )
-    return _inline(node) if node.type in ("paragraph", "heading") else _blocks(node)
+    return _inline(node).strip() if node.type in ("paragraph", "heading") else _blocks(node)
 
 
 def _inline(node: SyntaxTreeNode) -> str:
@@ -47,7 +47,8 @@ def _inline(node: SyntaxTreeNode) -> str:
 
 def _text(text: str) -> str:
     parts = _LIVE.split(text)
+    # Two code spans that touch would read as one run of backticks.
+    padded = [part or " " * (len(parts) > 1) for part in parts]
     return "".join(
-        f" {code(part)} " if at % 2 else re.sub(r"([\\`*_\[\]<>&|~#$!@])", r"\\\1", part)
-        for at, part in enumerate(parts)
-    ).replace("  ", " ")
+        code(part) if at % 2 else re.sub(r"([\\`*_\[\]<>&|~#$!@])", r"\\\1", part) for at, part in enumerate(padded)
+    )

@@ -34,7 +34,8 @@ def _narrow(log: list[PastCommit]) -> list[PastCommit]:
 class History:
     def __init__(self, commit: str, log: list[PastCommit], lexical: LexicalIndex, previous: "History | None") -> None:
         self.commit, self.log = commit, log
-        kept = len(previous.log[:COMMITS]) if previous and log[-1:] == previous.log[:COMMITS][-1:] else 0
+        earlier = previous.log[:COMMITS] if previous else []
+        kept = len(earlier) if earlier and log[-len(earlier) :] == earlier else 0
         self._rows: Rows = lexical.vocabulary.rows(pack(count_terms(past.message) for past in log[: len(log) - kept]))
         if previous and kept:
             sizes = previous._rows.sizes[:kept]

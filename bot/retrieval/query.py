@@ -178,7 +178,8 @@ class Concept(NamedTuple):
 
 
 def is_question(text: str) -> bool:
-    return bool(_QUESTION.search(text))
+    """A few keywords also ask where something is."""
+    return bool(_QUESTION.search(text)) or len(text.split()) <= 3
 
 
 def focus_of(text: str) -> str:

@@ -14,6 +14,7 @@ from bot.retrieval.lexical import FIELDS, Hits, LexicalIndex, Scores
 from bot.retrieval.neighbours import Neighbours
 from bot.retrieval.query import Concept, concepts_of, focus_of
 from bot.retrieval.semantic import Similarity
+from bot.retrieval.words import stem
 from bot.source.selection import is_test, locale_of
 
 _KINDS = {
@@ -90,7 +91,17 @@ def measure(text: str, language: Language, codebase: Codebase) -> Signals:
     columns, matches = _wording(terms, concepts, lexical, shape)
     lexical_fit = columns["body"] + columns["chunk"] + columns["path"]
 
-    past = _relative(history.similar(terms.numbers, terms.confidences * terms.emphasis[terms.owners]))
+    # A word such as "flicker" may be in no file, and yet in the message of the commit that last mended it.
+    only_past = [
+        number
+        for one in concepts
+        if not one.terms and (number := lexical.vocabulary.numbers.get(stem(one.word.lower())))
+    ]
+    past = _relative(
+        history.similar(
+            terms.numbers + only_past, np.r_[terms.confidences * terms.emphasis[terms.owners], [1] * len(only_past)]
+        )
+    )
     columns |= shape.columns | {
         "past_messages": np.sqrt(past),
         "past_folder": _relative(np.bincount(shape.folders, past) / np.sqrt(np.bincount(shape.folders)))[shape.folders],
@@ -114,7 +125,7 @@ def measure(text: str, language: Language, codebase: Codebase) -> Signals:
     if similarity:
         for name, scores in (("card", similarity.whole), ("best_card", similarity.best)):
             columns[name] = 1 + (scores - scores.max()) / max(4 * float(scores.std()), _TINY)
-        columns["card_and_chunk"] = columns["best_card"].clip(0) * columns["chunk"]
+        columns["card_and_chunk"] = (columns["best_card"].clip(0) * columns["chunk"]).astype(np.float32)
         fit += columns["best_card"]
     if codebase.engines.uses_graph:
         neighbours = codebase.part("neighbours", lambda earlier: Neighbours(codebase.graph, lexical.positions, earlier))

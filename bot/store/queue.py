@@ -22,7 +22,7 @@ LEASE_SECONDS = 20
 TURN_SECONDS = 0.2
 KEEP_DONE_SECONDS = 30 * 24 * 3600
 # How many jobs of each lane one worker runs at once. Slow work has lanes of its own, so it never holds up an approval.
-LANES = {"quick": 4, "model": 2, "index": 1, "media": 1}
+LANES = {"quick": 4, "model": 2, "index": 1, "media": 1, "checks": 1}
 _PER_REPOSITORY = 2  # of one worker's quick threads
 UNFINISHED = ("waiting", "running")
 

@@ -22,7 +22,7 @@ _BEHIND_THE_SCENES = re.compile(
     r"(^|/)(database|docs?|public|stubs|\.\w+)/|\.stories\.|__mocks__|factory", re.IGNORECASE
 )
 _ELEMENT_SIGNS = {
-    "button": r"button|btn|submit|<a\b",
+    "button": r"button|btn|submit|knop",
     "heading": r"<h\d|title|head(er|ing)|legend",
     "placeholder": r"placeholder",
     "label": r"label",

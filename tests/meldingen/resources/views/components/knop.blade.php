@@ -1,0 +1,1 @@
+<button {{ $attributes->merge(['class' => 'knop']) }}>{{ $slot }}</button>

@@ -1,0 +1,1 @@
+<p>Je melding "{{ $melding->titel }}" is afgehandeld.</p>

@@ -1,0 +1,245 @@
+import pytest
+
+from bot.core.changes import shown_diff
+from bot.core.comments import Command
+from bot.core.outcomes import Draft, Question, Refusal
+from bot.messages.replies import outcome_text
+from bot.messages.voice import Voice
+from tests.conftest import respond
+
+V = "resources/views/"
+REQUEST = "app/Http/Requests/MeldingRequest.php"
+
+
+def added(outcome):
+    assert isinstance(outcome, Draft), outcome
+    return {
+        change.path: [
+            line[1:].strip()
+            for line in shown_diff(change).split("\n")
+            if line.startswith("+") and not line.startswith("+++")
+        ]
+        for change in outcome.changes
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Vervang "Onthoud Mij" → "Blijf" op de inlogpagina',
+        "Hoi! Op https://x.example/login moet ‘Onthoud mij’ ‘Blijf’ worden. Dank je!",
+        "Kun je “Blijf” tonen in plaats van “Onthoud Mij”?",
+        "Ersetze „Onthoud Mij“ durch „Blijf“",
+        "The `Onthoud Mij` box should say `Blijf`.",
+        "vervang Onthoud Mij door Blijf op de inlogpagina",
+        "Oud: Onthoud Mij\r\nNieuw: Blijf",
+        "Zet auth.remember in het Nederlands op «Blijf»",
+        'Vertaal "Remember me" naar het Nederlands als "Blijf"'.replace("Remember me", "Onthoud Mij"),
+    ],
+)
+def test_one_change_however_it_is_put(app, text):
+    assert added(respond(app, text)) == {"lang/nl/auth.php": ["'remember' => 'Blijf',"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            '"Versturen" -> "Opslaan" op /meldingen/7/edit',
+            {V + "meldingen/edit.blade.php": ["<x-knop>Opslaan</x-knop>"]},
+        ),
+        (
+            'Vervang "Versturen" → "Verzenden" in meldingen-create',
+            {V + "meldingen/create.blade.php": ["<x-knop>Verzenden</x-knop>"]},
+        ),
+        (
+            'Vervang overal "Versturen" door "Ga"',
+            {V + f"meldingen/{name}.blade.php": ["<x-knop>Ga</x-knop>"] for name in ("create", "edit")},
+        ),
+        (
+            'Vervang "Afhandelen" door "<b> {{ $x }} @if"',
+            {V + "meldingen/index.blade.php": ["<x-knop>&lt;b&gt; &#123;&#123; $x &#125;&#125; &#64;if</x-knop>"]},
+        ),
+        (
+            'Maak van "De melding is gesloten." "\'t Is klaar."',
+            {"app/Http/Controllers/MeldingController.php": ["return back()->with('status', '\\'t Is klaar.');"]},
+        ),
+        (
+            'Ersetze "Titel" durch "Betreff der Meldung"',
+            {"lang/de/meldingen.php": ["'titel' => 'Betreff der Meldung',"]},
+        ),
+        (
+            "- Ga verder -> Door\n- Afhandelen -> Klaar",
+            {
+                V + "auth/login.blade.php": ["<x-knop>Door</x-knop>"],
+                V + "meldingen/index.blade.php": ["<x-knop>Klaar</x-knop>"],
+            },
+        ),
+        (
+            'Voeg de sleutel meldingen.status.open toe, Nederlands "Open" en Duits "Offen"',
+            {
+                f"lang/{locale}/meldingen.php": ["'status' => [", f"'open' => '{word}',", "],"]
+                for locale, word in (("nl", "Open"), ("de", "Offen"))
+            },
+        ),
+        (
+            'Verplaats "Afhandelen" naar de sleutel meldingen.afhandelen',
+            {
+                V + "meldingen/index.blade.php": ["<x-knop>{{ __('meldingen.afhandelen') }}</x-knop>"],
+                "lang/nl/meldingen.php": ["'afhandelen' => 'Afhandelen',"],
+            },
+        ),
+        (
+            "Hernoem de route home naar start",
+            {
+                "routes/web.php": ["Route::view('/', 'welkom')->name('start');"],
+                V + "layouts/app.blade.php": ["<a href=\"{{ route('start') }}\">Start</a>"],
+            },
+        ),
+        (
+            "Rename the route meldingen.edit to meldingen.wijzig",
+            {
+                "routes/web.php": ["->parameters(['meldingen' => 'melding'])->name('edit', 'meldingen.wijzig');"],
+                V + "meldingen/index.blade.php": [
+                    "<a href=\"{{ route('meldingen.wijzig', $melding) }}\">{{ $melding->titel }}</a>"
+                ],
+            },
+        ),
+        (
+            "Hernoem de view mail.gesloten naar mail.klaar",
+            {
+                V + "mail/klaar.blade.php": [],
+                "app/Listeners/InformeerMelder.php": [
+                    "Mail::send('mail.klaar', ['melding' => $melding], fn ($mail) => $mail->to($melding->melder->email));"
+                ],
+            },
+        ),
+        (
+            "De titel van een melding mag maximaal 120 tekens zijn",
+            {REQUEST: ["'titel' => ['required', 'string', 'max:120'],"]},
+        ),
+        ("Maak de omschrijving verplicht", {REQUEST: ["'omschrijving' => 'required|string',"]}),
+        ("De omschrijving moet minstens 10 tekens zijn", {REQUEST: ["'omschrijving' => 'nullable|string|min:10',"]}),
+        (
+            "Zet throttle:3,1 op de route meldingen.sluiten",
+            {"routes/web.php": ["->middleware(['behandelaar', 'throttle:3,1'])"]},
+        ),
+        (
+            "Haal throttle van POST /login af",
+            {"routes/web.php": ["Route::post('/login', [LoginController::class, 'store']);"]},
+        ),
+        (
+            "Zet MELDINGEN_PER_PAGINA standaard van 25 op 50",
+            {"config/meldingen.php": ["'per_pagina' => env('MELDINGEN_PER_PAGINA', 50),"]},
+        ),
+        ("Zet meldingen.bewaartermijn op 2 weken", {"config/meldingen.php": ["'bewaartermijn' => 14,"]}),
+    ],
+)
+def test_operations(app, text, expected):
+    assert added(respond(app, text)) == expected
+
+
+def test_companions_are_mentioned_or_changed_on_request(app):
+    label, limit = 'Vervang "Er is nog niets gemeld." door "Niets."', "De titel mag maximaal 60 tekens zijn"
+    assert "Een test verwacht nog de oude tekst" in outcome_text(Voice("nl"), respond(app, label))
+    assert "tests/Feature/MeldingTest.php" in added(respond(app, label + " Pas de test ook aan."))
+    assert "velden.blade.php:3" in outcome_text(Voice("nl"), respond(app, limit))
+    form = added(respond(app, limit + ", ook de maxlength en de hint"))[V + "meldingen/velden.blade.php"]
+    assert 'maxlength="60"' in form[0]
+    assert form[1] == "<small>Hoogstens 60 tekens.</small>"
+    assert "op meer plekken gebruikt" in outcome_text(
+        Voice("nl"), respond(app, 'Vervang "Nieuwe melding" door "Meld iets"')
+    )
+
+
+def test_only_screen_text_changes(open_app):
+    script = "const Bewaar = 1\nif (mode === 'Bewaar') save({ Bewaar: 'Bewaar', id: 'Bewaar' })\nexport default () => <b className=\"Bewaar\">Bewaar</b>\n"
+    files = {
+        "resources/js/a.tsx": script,
+        "resources/js/B.vue": '<template><p class="Bewaar" :title="ok ? \'Bewaar\' : x">{{ a }} Bewaar</p></template>\n',
+        "public/build/app.js": "alert('Bewaar')",
+    }
+    assert added(respond(open_app(files), 'Vervang overal "Bewaar" door "Zo\'n {x}"')) == {
+        "resources/js/a.tsx": [
+            "if (mode === 'Bewaar') save({ Bewaar: 'Zo\\'n {x}', id: 'Bewaar' })",
+            'export default () => <b className="Bewaar">Zo\'n &#123;x&#125;</b>',
+        ],
+        "resources/js/B.vue": [
+            "<template><p class=\"Bewaar\" :title=\"ok ? 'Zo\\'n \\x7bx\\x7d' : x\">{{ a }} Zo'n &#123;x&#125;</p></template>"
+        ],
+    }
+
+
+def test_a_sentence_that_other_locales_translate_stays_their_key(open_app):
+    codebase = open_app(
+        {
+            V + "a.blade.php": "{{ __('Sla op') }} {{ __('Ga terug') }}",
+            "lang/de.json": '{\n    "Sla op": "Speichern"\n}\n',
+        }
+    )
+    assert added(respond(codebase, 'Vervang "Sla op" door "Bewaar"')) == {
+        "lang/nl.json": ["{", '"Sla op": "Bewaar"', "}"]
+    }
+    assert added(respond(codebase, 'Vervang "Ga terug" door "Terug"')) == {
+        V + "a.blade.php": ["{{ __('Sla op') }} {{ __('Terug') }}"]
+    }
+
+
+def test_every_other_byte_stays(open_app):
+    before = b'\xef\xbb\xbf<?php\r\n// caf\xe9\r\nreturn [\r\n\t"a"   => "Oud woord" // einde\r\n];'
+    codebase = open_app({"lang/nl/x.php": before})
+    assert respond(codebase, 'Vervang "Oud woord" door "Kost $5"').changes[0].after == before.replace(
+        b"Oud woord", b"Kost \\$5"
+    )
+    assert respond(codebase, 'Voeg de sleutel x.b toe, Nederlands "B"').changes[0].after == before.replace(
+        b" // einde", b', // einde\r\n\t"b"   => "B"'
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "options"),
+    [
+        ('Vervang "Versturen" door "Ga"', "text_ambiguous", 2),
+        ('Vervang "Onthou Mij" door "Blijf"', "text_not_found", 1),
+        ('Vervang "Bestaat echt nergens" door "Blijf"', "text_not_found", 0),
+        ('Vervang "Afhandelen" door "Klaar" op /login', "text_not_in_scope", 1),
+        ('Vervang "Afhandelen" door "Klaar" in facturen/lijst.blade.php', "name_not_found", 1),
+        ('Vervang "Afhandelen" door "Klaar" en maak de knop groen en rond', "part_not_understood", 1),
+        ("Hernoem meldingen.index naar meldingen.lijst", "name_ambiguous", 2),
+        ("Hernoem de route home naar login", "name_taken", 0),
+        ("De titel mag wel wat langer", "limit_needed", 0),
+        ("Zet throttle:3,1 op de route meldingen.store", "route_is_resource", 0),
+        ("Voeg een veld prioriteit toe aan meldingen", "no_operation", 0),
+    ],
+)
+def test_questions(app, text, key, options):
+    outcome = respond(app, text)
+    assert isinstance(outcome, Question), outcome
+    assert (outcome.notes[0].key, len(outcome.options)) == (key, options)
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("Zet DB_PASSWORD=hunter22 in .env", "path_secret"),
+        ('Replace "a" with "b" in ../other/file.php', "path_outside"),
+        ('Vervang "php" door "sh" in .gitea/workflows/ci.yml', "path_automation"),
+        ("Gooi alles in routes/web.php weg", "wipe_refused"),
+        ("Verwijder app/Models/Melding.php", "too_destructive"),
+        ('Vervang "Afhandelen" door "Kla\u202ear"', "adds_invisible"),
+        ('Zet meldingen.ontvangen in het Nederlands op "Bedankt!"', "check_failed"),
+    ],
+)
+def test_refusals(app, text, key):
+    outcome = respond(app, text)
+    assert isinstance(outcome, Refusal), outcome
+    assert outcome.reasons[0].key == key
+
+
+def test_the_keys_that_a_locale_lacks(open_app):
+    codebase = open_app(
+        {"lang/de/auth.php": "<?php return ['title' => 'A', 'email' => 'B', 'password' => 'C', 'failed' => 'D'];"}
+    )
+    text = outcome_text(Voice("nl"), respond(codebase, "Welke sleutels ontbreken in het Duits?", Command.AUTO))
+    assert "ontbreken 1 van" in text
+    assert "auth.remember" in text

@@ -1,0 +1,123 @@
+import pytest
+
+from bot.laravel.routes import match_url
+
+HEAD = "<?php\nuse Illuminate\\Support\\Facades\\Route;\nuse App\\Http\\Controllers\\{Photo as P, Admin};\n"
+C = "App\\Http\\Controllers\\"
+
+
+def table(codebase):
+    return [
+        f"{'|'.join(route.methods)} {route.uri} {route.name} {route.action.removeprefix(C)}"
+        for route in codebase.graph.routes
+        if route.is_resolved
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            "Route::prefix('a')->name('a.')->group(function () { Route::group(['prefix' => '/b/', 'as' => 'b.'], fn () => Route::get('{c:slug}', [P::class, 'show'])->name('c')); });",
+            ["GET a/b/{c} a.b.c Photo@show"],
+        ),
+        (
+            "Route::controller(P::class)->group(function () { Route::post('x', 'store'); });",
+            ["POST x None Photo@store"],
+        ),
+        (
+            "Route::namespace('App\\Http\\Controllers')->group(function ($router) { $router->get('x', ['uses' => 'Old@go', 'as' => 'x']); });",
+            ["GET x x Old@go"],
+        ),
+        ("Route::match(['get', 'post'], '/', Admin\\Home::class);", ["GET|POST / None Admin\\Home"]),
+        ("Route::any('x', fn () => 1);", ["GET|POST|PUT|PATCH|DELETE|OPTIONS x None Closure"]),
+        ("Route::view('x', 'welkom');", ["GET x None Illuminate\\Routing\\ViewController"]),
+        (
+            "Route::apiResource('photo-albums.categories', P::class)->except('index', 'update')->shallow()->names(['show' => 'toon']);",
+            [
+                "POST photo-albums/{photo_album}/categories photo-albums.categories.store Photo@store",
+                "GET categories/{category} toon Photo@show",
+                "DELETE categories/{category} categories.destroy Photo@destroy",
+            ],
+        ),
+        (
+            "Route::resourceVerbs(['edit' => 'bewerken']); Route::resource('beheer/fotos', P::class, ['only' => ['edit'], 'parameters' => ['fotos' => 'foto']]);",
+            ["GET beheer/fotos/{foto}/bewerken fotos.edit Photo@edit"],
+        ),
+        ("Route::singleton('profiel', P::class)->only('show');", ["GET profiel profiel.show Photo@show"]),
+        (
+            "foreach (['a', 'b'] as $n) { Route::get(\"p/$n\", P::class)->name('p.' . $n); }",
+            ["GET p/a p.a Photo", "GET p/b p.b Photo"],
+        ),
+        ("Route::get('x', P::class); Route::get('x', fn () => 1);", ["GET x None Closure"]),
+        (
+            "Route::prefix(config('app.locale'))->group(function () { require __DIR__.'/meer.php'; });",
+            ["GET nl/meer None Closure"],
+        ),
+        (
+            "if (config('app.debug')) { Route::get('debug', P::class); } if (false) { Route::get('nooit', P::class); }",
+            ["GET debug None Photo"],
+        ),
+        ("Route::get(slug_from_database(), P::class); require __FILE__;", []),
+        (
+            "Auth::routes(['register' => false, 'reset' => false]);",
+            [
+                "GET login login Auth\\LoginController@showLoginForm",
+                "POST login None Auth\\LoginController@login",
+                "POST logout logout Auth\\LoginController@logout",
+            ],
+        ),
+    ],
+)
+def test_route_table(open_app, source, expected):
+    assert (
+        table(open_app({"routes/web.php": HEAD + source, "routes/meer.php": "<?php Route::get('meer', fn () => 1);"}))
+        == expected
+    )
+
+
+def test_an_old_application_in_a_subfolder_with_a_package(open_app):
+    provider = "<?php namespace {0}; class {1} extends \\Illuminate\\Support\\ServiceProvider {{ {2} }}"
+    old = "protected $namespace = 'Shop\\Web'; function map() { \\Route::prefix('api')->namespace($this->namespace)->group(base_path('routes/api.php')); }"
+    package = "function boot() { $this->loadRoutesFrom(__DIR__.'/routes.php'); $this->loadViewsFrom(__DIR__.'/views', 'kassa'); }"
+    files = {
+        "site/composer.json": '{"require": {"laravel/framework": "5.5.*"}, "autoload": {"psr-4": {"Shop\\\\": "app/"}}}',
+        "site/config/app.php": "<?php return ['providers' => [Shop\\RouteServiceProvider::class, Kassa\\KassaServiceProvider::class]];",
+        "site/app/RouteServiceProvider.php": provider.format("Shop", "RouteServiceProvider", old),
+        "site/routes/api.php": "<?php Route::get('status', 'Status@show');",
+        "site/packages/kassa/KassaServiceProvider.php": provider.format("Kassa", "KassaServiceProvider", package),
+        "site/packages/kassa/routes.php": "<?php Route::view('kassa', 'kassa::bon');",
+        "site/packages/kassa/views/bon.blade.php": "Bon",
+        "site/packages/los/LosServiceProvider.php": provider.format(
+            "Los", "LosServiceProvider", "function boot() { \\Route::get('los', 'X@y'); }"
+        ),
+    }
+    codebase = open_app(files, like=None)
+    assert table(codebase) == [
+        "GET api/status None Shop\\Web\\Status@show",
+        "GET kassa None Illuminate\\Routing\\ViewController",
+    ]
+    assert codebase.graph.handler(codebase.graph.routes[1]).path == "site/packages/kassa/views/bon.blade.php"
+
+
+@pytest.mark.parametrize(
+    ("url", "label"),
+    [
+        ("https://x.example/meldingen/12/edit?a=b#c", "GET /meldingen/{melding}/edit"),
+        ("/meldingen/create/", "GET /meldingen/create"),
+        ("/meldingen/{id}/sluiten", "POST /meldingen/{melding}/sluiten"),
+        ("https://x.example/submap/login", "GET /login"),
+        ("https://x.example", "GET /"),
+    ],
+)
+def test_a_pasted_url_finds_its_route(app, url, label):
+    assert match_url(app.graph.routes, url)[0].label == label
+
+
+def test_an_unknown_url_finds_none(app):
+    assert match_url(app.graph.routes, "/facturen/12") == []
+
+
+def test_set_up_code_that_never_ends_is_cut_short(open_app):
+    loops = "$a = [1,2,3,4,5,6,7,8,9,10]; " + "foreach ($a as $b) " * 12 + "{ $s = $s . $s; }"
+    assert table(open_app({"routes/web.php": f"{HEAD} Route::get('x', P::class); {loops}"})) == ["GET x None Photo"]
