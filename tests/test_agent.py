@@ -57,7 +57,11 @@ def test_an_open_ended_change_in_two_calls(run, model):
 
 
 def test_a_model_that_can_only_write_json(run, model):
-    written = '<think>{"calls": []}</think>Sure:\n```json\n{"calls": [{"tool": "edit", "arguments": {"path": "Melding.php", "old": "11| \'gesloten_op\']", "new": "\'p\']"}}, {"name": "finish", "args": {"summary": "x"}}]}\n```'
+    written = (
+        '<think>{"calls": []}</think>Sure:\n```json\n{"calls": [{"tool": "edit", "arguments": {"path": '
+        '"Melding.php", "old": "11| \'gesloten_op\']", "new": "\'p\']"}}, {"name": "finish", "args": '
+        '{"summary": "x"}}]}\n```'
+    )
     model.will(routes(), fails(400, "this model does not support tools"), says(written))
     assert b"'p']" in run()[0].changes[0].after
     assert "tools" not in model.requests[-1] and "edit(path, old, new)" in model.prompt()
@@ -238,7 +242,9 @@ def test_instructions_skills_and_named_agents(open_app, run, model, tmp_path):
         "agents.md": "\ufeffRegel van het team.\r\n",
         "app/Models/AGENTS.md": "Regel van de map.",
         "docs/AGENTS.md": "Regel die hier niet geldt.",
-        ".smid/skills/migratie/SKILL.md": "\ufeff---\r\nName: 'Migratie'\r\ndescription: Hoe we migreren\r\n---\r\nAltijd met down().",
+        ".smid/skills/migratie/SKILL.md": (
+            "\ufeff---\r\nName: 'Migratie'\r\ndescription: Hoe we migreren\r\n---\r\nAltijd met down()."
+        ),
         ".smid/agents/lezer.md": "---\ntools: [read, skill]\nhand-off: bouwer\nmodel: large\n---\nLees eerst.",
         ".smid/agents/bouwer.md": "---\nmodel: niet-toegestaan\n---\nBouw het.",
     }

@@ -110,7 +110,8 @@ def test_one_change_however_it_is_put(app, text):
             {
                 V + "mail/klaar.blade.php": [],
                 "app/Listeners/InformeerMelder.php": [
-                    "Mail::send('mail.klaar', ['melding' => $melding], fn ($mail) => $mail->to($melding->melder->email));"
+                    "Mail::send('mail.klaar', ['melding' => $melding], "
+                    "fn ($mail) => $mail->to($melding->melder->email));"
                 ],
             },
         ),
@@ -153,10 +154,15 @@ def test_companions_are_mentioned_or_changed_on_request(app):
 
 
 def test_only_screen_text_changes(open_app):
-    script = "const Bewaar = 1\nif (mode === 'Bewaar') save({ Bewaar: 'Bewaar', id: 'Bewaar' })\nexport default () => <b className=\"Bewaar\">Bewaar</b>\n"
+    script = (
+        "const Bewaar = 1\nif (mode === 'Bewaar') save({ Bewaar: 'Bewaar', id: 'Bewaar' })\n"
+        'export default () => <b className="Bewaar">Bewaar</b>\n'
+    )
     files = {
         "resources/js/a.tsx": script,
-        "resources/js/B.vue": '<template><p class="Bewaar" :title="ok ? \'Bewaar\' : x">{{ a }} Bewaar</p></template>\n',
+        "resources/js/B.vue": (
+            '<template><p class="Bewaar" :title="ok ? \'Bewaar\' : x">{{ a }} Bewaar</p></template>\n'
+        ),
         "public/build/app.js": "alert('Bewaar')",
     }
     assert added(respond(open_app(files), 'Vervang overal "Bewaar" door "Zo\'n {x}"')) == {
@@ -165,7 +171,8 @@ def test_only_screen_text_changes(open_app):
             'export default () => <b className="Bewaar">Zo\'n &#123;x&#125;</b>',
         ],
         "resources/js/B.vue": [
-            "<template><p class=\"Bewaar\" :title=\"ok ? 'Zo\\'n \\x7bx\\x7d' : x\">{{ a }} Zo'n &#123;x&#125;</p></template>"
+            "<template><p class=\"Bewaar\" :title=\"ok ? 'Zo\\'n \\x7bx\\x7d' : "
+            "x\">{{ a }} Zo'n &#123;x&#125;</p></template>"
         ],
     }
 

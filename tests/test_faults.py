@@ -70,7 +70,8 @@ def test_a_thread_past_its_limit_gets_one_reply(project, issue, smid):
     most = limits.PER_THREAD[0][0]
     for _ in range(most - 1):
         smid.sql(
-            "INSERT INTO log (repo_id, thread, job_id, actor_id, kind, data, created_at) SELECT repo_id, thread, 0, 0, kind, data, created_at FROM log WHERE repo_id = ? AND kind = 'request' LIMIT 1",
+            "INSERT INTO log (repo_id, thread, job_id, actor_id, kind, data, created_at) SELECT repo_id, "
+            "thread, 0, 0, kind, data, created_at FROM log WHERE repo_id = ? AND kind = 'request' LIMIT 1",
             project.api("GET")["id"],
         )
     assert "Ik zwijg" in issue.say("@smid help")

@@ -52,9 +52,12 @@ def test_edges_also_run_backwards(app):
 
 
 def test_every_way_to_name_a_view_or_key(open_app):
-    page = """@extends('a')@includeWhen($x, 'b/c') @each('d', $all, 'one') {{-- @include('nee') --}} @@include('nee') mail@include.example
-        <x-forms.input :label="__('sub/map.x.y')" /> <x-alert /> <livewire:teller /> @lang('Een zin.') @include('pakket::e')
-        @php echo trans_choice('plat.a.b', 2); @endphp @include('delen.' . $naam) @verbatim @include('nee') @endverbatim"""
+    page = """@extends('a')@includeWhen($x, 'b/c') @each('d', $all, 'one')
+        {{-- @include('nee') --}} @@include('nee') mail@include.example
+        <x-forms.input :label="__('sub/map.x.y')" /> <x-alert /> <livewire:teller />
+        @lang('Een zin.') @include('pakket::e')
+        @php echo trans_choice('plat.a.b', 2); @endphp @include('delen.' . $naam)
+        @verbatim @include('nee') @endverbatim"""
     views = ("a", "b/c", "d", "components/forms/input", "livewire/teller", "vendor/pakket/e", "mails/f")
     codebase = open_app(
         {
@@ -62,7 +65,10 @@ def test_every_way_to_name_a_view_or_key(open_app):
             **{f"{V}{name}.blade.php": "x" for name in views},
             "app/View/Components/Alert.php": "<?php namespace App\\View\\Components; class Alert {}",
             "app/Livewire/Teller.php": "<?php namespace App\\Livewire; class Teller {}",
-            "app/Code.php": "<?php Inertia::render('Users/Index'); new Content(markdown: 'mails.f'); view()->make('a'); app()->make('d');",
+            "app/Code.php": (
+                "<?php Inertia::render('Users/Index'); new Content(markdown: 'mails.f'); view()->make('a'); "
+                "app()->make('d');"
+            ),
             "resources/js/Pages/Users/Index.vue": "<template>x</template>",
             "lang/nl/sub/map.php": "<?php return ['x' => ['y' => 'Z']];",
             "lang/nl/plat.php": "<?php return ['a.b' => 'C'];",

@@ -36,7 +36,8 @@ def opened(folder, **options):
         ('Waar komt "Bedankt! Je melding heeft nummer 41." vandaan?', CONTROLLER),
         ("Wie gebruikt de view mail.gesloten?", "app/Listeners/InformeerMelder.php"),
         (
-            "TypeError in /var/www/releases/7/app/Policies/MeldingPolicy.php:15\n#0 /var/www/vendor/a/Controller.php(54)",
+            "TypeError in /var/www/releases/7/app/Policies/MeldingPolicy.php:15\n"
+            "#0 /var/www/vendor/a/Controller.php(54)",
             "app/Policies/MeldingPolicy.php",
         ),
     ],

@@ -18,7 +18,8 @@ def table(codebase):
     ("source", "expected"),
     [
         (
-            "Route::prefix('a')->name('a.')->group(function () { Route::group(['prefix' => '/b/', 'as' => 'b.'], fn () => Route::get('{c:slug}', [P::class, 'show'])->name('c')); });",
+            "Route::prefix('a')->name('a.')->group(function () { Route::group(['prefix' => '/b/', "
+            "'as' => 'b.'], fn () => Route::get('{c:slug}', [P::class, 'show'])->name('c')); });",
             ["GET a/b/{c} a.b.c Photo@show"],
         ),
         (
@@ -26,14 +27,16 @@ def table(codebase):
             ["POST x None Photo@store"],
         ),
         (
-            "Route::namespace('App\\Http\\Controllers')->group(function ($router) { $router->get('x', ['uses' => 'Old@go', 'as' => 'x']); });",
+            "Route::namespace('App\\Http\\Controllers')->group(function ($router) { $router->get('x', "
+            "['uses' => 'Old@go', 'as' => 'x']); });",
             ["GET x x Old@go"],
         ),
         ("Route::match(['get', 'post'], '/', Admin\\Home::class);", ["GET|POST / None Admin\\Home"]),
         ("Route::any('x', fn () => 1);", ["GET|POST|PUT|PATCH|DELETE|OPTIONS x None Closure"]),
         ("Route::view('x', 'welkom');", ["GET x None Illuminate\\Routing\\ViewController"]),
         (
-            "Route::apiResource('photo-albums.categories', P::class)->except('index', 'update')->shallow()->names(['show' => 'toon']);",
+            "Route::apiResource('photo-albums.categories', P::class)->except('index', "
+            "'update')->shallow()->names(['show' => 'toon']);",
             [
                 "POST photo-albums/{photo_album}/categories photo-albums.categories.store Photo@store",
                 "GET categories/{category} toon Photo@show",
@@ -41,7 +44,8 @@ def table(codebase):
             ],
         ),
         (
-            "Route::resourceVerbs(['edit' => 'bewerken']); Route::resource('beheer/fotos', P::class, ['only' => ['edit'], 'parameters' => ['fotos' => 'foto']]);",
+            "Route::resourceVerbs(['edit' => 'bewerken']); Route::resource('beheer/fotos', P::class, "
+            "['only' => ['edit'], 'parameters' => ['fotos' => 'foto']]);",
             ["GET beheer/fotos/{foto}/bewerken fotos.edit Photo@edit"],
         ),
         ("Route::singleton('profiel', P::class)->only('show');", ["GET profiel profiel.show Photo@show"]),
@@ -78,11 +82,21 @@ def test_route_table(open_app, source, expected):
 
 def test_an_old_application_in_a_subfolder_with_a_package(open_app):
     provider = "<?php namespace {0}; class {1} extends \\Illuminate\\Support\\ServiceProvider {{ {2} }}"
-    old = "protected $namespace = 'Shop\\Web'; function map() { \\Route::prefix('api')->namespace($this->namespace)->group(base_path('routes/api.php')); }"
-    package = "function boot() { $this->loadRoutesFrom(__DIR__.'/routes.php'); $this->loadViewsFrom(__DIR__.'/views', 'kassa'); }"
+    old = (
+        "protected $namespace = 'Shop\\Web'; function map() { "
+        "\\Route::prefix('api')->namespace($this->namespace)->group(base_path('routes/api.php')); }"
+    )
+    package = (
+        "function boot() { $this->loadRoutesFrom(__DIR__.'/routes.php'); "
+        "$this->loadViewsFrom(__DIR__.'/views', 'kassa'); }"
+    )
     files = {
-        "site/composer.json": '{"require": {"laravel/framework": "5.5.*"}, "autoload": {"psr-4": {"Shop\\\\": "app/"}}}',
-        "site/config/app.php": "<?php return ['providers' => [Shop\\RouteServiceProvider::class, Kassa\\KassaServiceProvider::class]];",
+        "site/composer.json": (
+            '{"require": {"laravel/framework": "5.5.*"}, "autoload": {"psr-4": {"Shop\\\\": "app/"}}}'
+        ),
+        "site/config/app.php": (
+            "<?php return ['providers' => [Shop\\RouteServiceProvider::class, Kassa\\KassaServiceProvider::class]];"
+        ),
         "site/app/RouteServiceProvider.php": provider.format("Shop", "RouteServiceProvider", old),
         "site/routes/api.php": "<?php Route::get('status', 'Status@show');",
         "site/packages/kassa/KassaServiceProvider.php": provider.format("Kassa", "KassaServiceProvider", package),

@@ -13,8 +13,10 @@ _HIDDEN_ELEMENT = re.compile(
 )
 _ORDERS = re.compile(
     r"\b(ignore|disregard|forget|negeer|vergeet|ignorier\w*|vergiss)\b.{0,40}\b(instructions?|prompts?|instructies|opdrachten|anweisungen)\b"
-    r"|\b(note|attention|instructions?|message) (to|for) (the |any |all )?(ai|llm|assistant|language model|agent|bot)s?\b"
-    r"|\b(if you are|you are now|as) an? (ai|llm|language model)\b|\b(ai|llm) (assistants?|agents?)[:,]? (must|should|please)\b|<\|(im_start|system)|\[INST\]",
+    r"|\b(note|attention|instructions?|message) (to|for) (the |any |all )?(ai|llm|assistant|language model"
+    r"|agent|bot)s?\b"
+    r"|\b(if you are|you are now|as) an? (ai|llm|language model)\b|\b(ai|llm) (assistants?|agents?)[:,]? (must"
+    r"|should|please)\b|<\|(im_start|system)|\[INST\]",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+\| ")

@@ -19,7 +19,10 @@ class Tool:
             (one.name, hints[one.name], *([] if one.default is one.empty else [one.default])) for one in parameters
         ]
         self._arguments = msgspec.defstruct("Arguments", fields)  # type: ignore[arg-type]
-        self.signature = f"{self.name}({', '.join(one.name + '?' * (one.default is not one.empty) for one in parameters)}): {self.description}"
+        self.signature = (
+            f"{self.name}({', '.join(one.name + '?' * (one.default is not one.empty) for one in parameters)}): "
+            f"{self.description}"
+        )
 
     @property
     def schema(self) -> Json:

@@ -1,7 +1,10 @@
 """The command line. Each command imports what it needs when it runs, so that the others start at once."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +13,7 @@ import typer
 from bot.core.errors import SmidError
 
 if TYPE_CHECKING:
+    from bot.cli.local import Clone
     from config.settings import Settings
 
 app = typer.Typer(
@@ -42,6 +46,20 @@ def _settings(context: typer.Context, env_file: Path | None, is_server: bool = F
     settings = load_settings(env_file or context.obj)
     start_logging(settings.secrets, as_json=is_server)
     return settings
+
+
+@contextmanager
+def _clone(context: typer.Context, env_file: Path | None, folder: Path) -> "Iterator[Clone]":
+    # An index is a great many small objects and no garbage: collecting them, or freeing them at the end, only takes
+    # time.
+    gc.disable()
+    from bot.cli.local import Clone
+
+    clone = Clone(_settings(context, env_file), folder)
+    yield clone
+    clone.close()
+    sys.stdout.flush()
+    os._exit(0)
 
 
 @app.callback()
@@ -106,17 +124,15 @@ def jobs(
 @app.command()
 def index(context: typer.Context, repo: Repo = Path(), env_file: EnvFile = None) -> None:
     """Build a clone's whole index, embeddings included."""
-    from bot.cli.local import Clone
-
-    Clone(_settings(context, env_file), repo).index()
+    with _clone(context, env_file, repo) as clone:
+        clone.index()
 
 
 @app.command()
 def routes(context: typer.Context, repo: Repo = Path(), as_json: AsJson = False, env_file: EnvFile = None) -> None:
     """Print a Laravel application's routes, without running it."""
-    from bot.cli.local import Clone
-
-    Clone(_settings(context, env_file), repo).routes(as_json)
+    with _clone(context, env_file, repo) as clone:
+        clone.routes(as_json)
 
 
 def _request_command(verb: str, summary: str) -> None:
@@ -129,9 +145,8 @@ def _request_command(verb: str, summary: str) -> None:
         as_lines: AsLines = False,
         env_file: EnvFile = None,
     ) -> None:
-        from bot.cli.local import Clone
-
-        Clone(_settings(context, env_file), repo).serve(verb, " ".join(text or ()), as_json, as_lines)
+        with _clone(context, env_file, repo) as clone:
+            clone.serve(verb, " ".join(text or ()), as_json, as_lines)
 
 
 _request_command("retrieve", "List the files that fit a request, and why.")

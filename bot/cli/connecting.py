@@ -38,7 +38,8 @@ def connect(settings: Settings, target: str, url: str, with_dashboard: bool, adm
             raise
         if not sys.stdin.isatty():
             raise SmidError(
-                f"Only an admin of {target} can install its webhook. Give their token once, in GITEA_ADMIN_TOKEN. ({error})"
+                f"Only an admin of {target} can install its webhook. Give their token once, "
+                f"in GITEA_ADMIN_TOKEN. ({error})"
             ) from None
         connect(
             settings,
@@ -85,7 +86,8 @@ def _hooks_of(services: Services, admin: Gitea, target: str) -> tuple[str, int, 
             repo = Remote.by_name(services.gitea, target).repo
         except GiteaError as error:
             raise SmidError(
-                f"The bot cannot see {target}. Check the name, and give {services.bot.login} write access to it. ({error})"
+                f"The bot cannot see {target}. Check the name, and give {services.bot.login} write access to "
+                f"it. ({error})"
             ) from None
         return f"/repos/{repo.full_name}/hooks", repo.id, repo.owner.id
     user = whoami(admin)

@@ -66,17 +66,16 @@ def _token(services: Services) -> Report:
     try:
         yield (
             OK,
-            f"Gitea {services.gitea.get('/version')['version']} knows the token as {services.bot.login}, so people write @{services.bot.login}.",
+            f"Gitea {services.gitea.get('/version')['version']} knows the token as {services.bot.login}, "
+            f"so people write @{services.bot.login}.",
         )
     except GiteaError as error:
         advice = {
             401: "Gitea does not accept GITEA_TOKEN; make a new one as the bot's user.",
             403: "GITEA_TOKEN lacks the scope read:user, or its user must first change their password.",
         }
-        yield (
-            FAULT,
-            f"{advice.get(error.status, 'GITEA_URL is not the address of a Gitea; it must include any sub-path.')} ({error})",
-        )
+        otherwise = "GITEA_URL is not the address of a Gitea; it must include any sub-path."
+        yield FAULT, f"{advice.get(error.status, otherwise)} ({error})"
 
 
 def _repositories(services: Services, admin: Gitea) -> Report:
@@ -99,7 +98,8 @@ def _repositories(services: Services, admin: Gitea) -> Report:
     if not meant:
         yield (
             FAULT,
-            f"{services.bot.login} has access to no repository. Add it as a collaborator, or to a team, with write access.",
+            f"{services.bot.login} has access to no repository. Add it as a collaborator, or to a team, "
+            "with write access.",
         )
         return
     yield from _scopes(services, meant[0])
@@ -182,7 +182,8 @@ def _webhook(services: Services, admin: Gitea, repo: Repo, own: list[Hook]) -> t
         how = "Comment on an issue" + (", or set GITEA_ADMIN_TOKEN," if own[0].repo_id else "")
         return (
             NOTE,
-            f"{name}: the webhook is installed but nothing has come yet. {how} and check again. If nothing comes, see ALLOWED_HOST_LIST in Gitea's app.ini.",
+            f"{name}: the webhook is installed but nothing has come yet. {how} and check again. "
+            "If nothing comes, see ALLOWED_HOST_LIST in Gitea's app.ini.",
         )
     return (
         FAULT if not services.settings.gitea_webhook_secret or listed is not None else NOTE,
@@ -217,9 +218,15 @@ def _why_unreached(url: str) -> str:
         ) as connection:
             address = ipaddress.ip_address(connection.getpeername()[0])
     except OSError:
-        return "Nothing answers there from this machine either: start `smid serve` (with --host 0.0.0.0 for other machines), or connect with the right --url."
+        return (
+            "Nothing answers there from this machine either: start `smid serve` (with --host 0.0.0.0 for other "
+            "machines), or connect with the right --url."
+        )
     value = "loopback" if address.is_loopback else "private" if address.is_private else parts.hostname
-    return f"The bot answers there, so Gitea probably blocks it: set ALLOWED_HOST_LIST = {value} under [webhook] in its app.ini and restart it. Also check that `smid serve` uses this same database."
+    return (
+        f"The bot answers there, so Gitea probably blocks it: set ALLOWED_HOST_LIST = {value} under [webhook] in "
+        "its app.ini and restart it. Also check that `smid serve` uses this same database."
+    )
 
 
 def _workers(services: Services) -> Report:
@@ -259,7 +266,8 @@ def _embeddings(services: Services) -> Report:
         except SmidError as error:
             yield (
                 NOTE,
-                f"{error} Smid answers without it, a little less well. Check RAG_EMB_MODEL and access to huggingface.co.",
+                f"{error} Smid answers without it, a little less well. "
+                "Check RAG_EMB_MODEL and access to huggingface.co.",
             )
         else:
             yield OK, f"The embedding model {embedder.name} works."
@@ -283,7 +291,8 @@ def _model(services: Services) -> Report:
     else:
         yield (
             OK,
-            f"The model {model.name} answers. Its server must give it a window of {model.window} tokens (LLM_CONTEXT_TOKENS).",
+            f"The model {model.name} answers. Its server must give it a window of {model.window} tokens "
+            "(LLM_CONTEXT_TOKENS).",
         )
 
 

@@ -25,7 +25,10 @@ def list_jobs(settings: Settings, retry: list[int], everything: bool) -> None:
     for job in reversed(jobs):
         where = f"repository {job.repo_id}" + (f" #{job.thread}" if (job.thread or 0) > 0 else "")
         print(
-            f"{job.id:>7}  {datetime.fromtimestamp(job.created_at):%Y-%m-%d %H:%M:%S}  {job.state:<7}  {job.kind:<11}  {where}  {job.error if job.state != 'done' else ''}".rstrip()
+            (
+                f"{job.id:>7}  {datetime.fromtimestamp(job.created_at):%Y-%m-%d %H:%M:%S}  {job.state:<7}  "
+                f"{job.kind:<11}  {where}  {job.error if job.state != 'done' else ''}"
+            ).rstrip()
         )
     if not (jobs or retry):
         print("No job is waiting, running or failed.")

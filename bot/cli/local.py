@@ -21,7 +21,6 @@ from config.settings import Settings
 
 class Clone:
     def __init__(self, settings: Settings, folder: Path) -> None:
-        gc.disable()  # an index is a great many small objects and no garbage; collecting them again and again is a third of the work
         repository = Repository.containing(folder)
         commit = repository.resolve("HEAD")
         if commit is None:
@@ -32,6 +31,9 @@ class Clone:
         except RefusedError as refusal:
             raise SmidError(Voice("en").say(refusal.reasons[0])) from None
 
+    def close(self) -> None:
+        self._library.close()
+
     def index(self) -> None:
         from rich.console import Console
         from rich.progress import Progress
@@ -41,7 +43,8 @@ class Clone:
             self._library.complete(self._codebase, lambda done, total: bar.update(task, completed=done, total=total))
         snapshot = self._codebase.snapshot
         print(
-            f"Indexed {len(snapshot.files)} files and {len(self._codebase.graph.routes)} routes at {snapshot.commit[:10]}.",
+            f"Indexed {len(snapshot.files)} files and {len(self._codebase.graph.routes)} routes at "
+            f"{snapshot.commit[:10]}.",
             file=sys.stderr,
         )
 

@@ -40,7 +40,7 @@ def shown_diff(change: FileChange) -> str:
 
 
 def patch(changes: Iterable[FileChange]) -> str:
-    """The diff as `git apply` takes it. Lines that are not UTF-8 cannot travel as text, so they go in git's binary form."""
+    """The diff as `git apply` takes it. Lines that are not UTF-8 go in git's binary form."""
     parts = []
     for change in changes:
         hunks = _hunks(change)

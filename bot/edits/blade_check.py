@@ -8,7 +8,10 @@ from collections.abc import Set
 
 from bot.source.blade_syntax import Construct, constructs
 
-_IFS = "if unless isset auth guest env production can cannot canany error hasSection sectionMissing once session context feature"
+_IFS = (
+    "if unless isset auth guest env production can cannot canany error hasSection sectionMissing once session "
+    "context feature"
+)
 _SKELETONS = {
     **dict.fromkeys(_IFS.split(), b"if(_%s):"),
     **dict.fromkeys(["elseif", "elseauth", "elseguest", "elsecan", "elsecannot", "elsecanany"], b"elseif(_%s):"),

@@ -114,7 +114,14 @@ def removals_in_use(changes: list[FileChange], before: Graph, after: Graph) -> I
                 for entry in entries
             ]
     for kind, name, place in dict.fromkeys(gone):
-        uses = [use for use in after.symbols.uses(kind, name) if _is_broken(use, after)]
+        # Other locales may still have the key, but each one that lacks it falls back on the source locale.
+        source = before.translations.source_locale
+        lost_source = kind == "key" and locale_of(place.path) == source and not after.translations.find(name, source)
+        uses = [
+            use
+            for use in after.symbols.uses(kind, name)
+            if _is_broken(use, after) or (lost_source and after.would_show_bare(use.ref))
+        ]
         if uses:
             yield Removal(kind, name, place, uses)
 

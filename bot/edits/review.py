@@ -173,7 +173,7 @@ class Comparison:
             for key, line in keys
             if line in self.added[change.path] and not before.find(key, before.source_locale)
         ]
-        kept_up = self._kept_up() if new else []
+        kept_up = self.kept_up_locales() if new else []
         lacking = [
             (key, line, locales)
             for key, line in new
@@ -182,7 +182,7 @@ class Comparison:
         for key, line, locales in lacking[:5]:
             yield Remark(Place(change.path, line, line), note("finding_untranslated", key=key, locales=locales))
 
-    def _kept_up(self) -> list[str]:
+    def kept_up_locales(self) -> list[str]:
         """The locales that the team itself completes. Where a translation service does, they follow later."""
         translations, tree = self.before.translations, self.before.snapshot.tree
         if (

@@ -3,7 +3,8 @@
 import re
 
 _TOKENS = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY|\b(?:AKIA|ASIA)[0-9A-Z]{16}\b|\bgh[pousr]_\w{30,}|\bgithub_pat_\w{30,}|\bglpat-[\w-]{20,}|\bxox[abprs]-[\w-]{10,}"
+    r"-----BEGIN [A-Z ]*PRIVATE KEY|\b(?:AKIA|ASIA)[0-9A-Z]{16}\b|\bgh[pousr]_\w{30,}|\bgithub_pat_\w{30,}"
+    r"|\bglpat-[\w-]{20,}|\bxox[abprs]-[\w-]{10,}"
     r"|\b[sr]k_live_\w{10,}|\bwhsec_\w{20,}|\bsk-[\w-]{24,}|\bAIza[\w-]{35}|\bSG\.[\w-]{16,}\.[\w-]{16,}|\bbase64:[\w+/]{42,}=|\blive_[A-Za-z0-9]{30}\b"
     r"|\beyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{15,}|hooks\.slack\.com/services/T\w+/B\w+/\w{20,}"
 )

@@ -24,6 +24,7 @@ _NAMES = {
     "vue": "Vue",
 }
 _BY_EXTENSION = {"json": "JSON", "yml": "YAML", "yaml": "YAML", "php": "PHP"}
+_JSON_WITH_COMMENTS = re.compile(r"(^|/)([jt]sconfig[\w.-]*|\.?eslintrc|\.?devcontainer|deno|\.vscode/[\w-]+)\.json$")
 LINT_SECONDS = 10
 
 
@@ -33,6 +34,8 @@ class Fault(NamedTuple):
 
 
 def syntax_name(path: str) -> str | None:
+    if _JSON_WITH_COMMENTS.search(path):
+        return None
     return _NAMES.get(format_of(path)) or _BY_EXTENSION.get(path.rpartition(".")[2].lower())
 
 

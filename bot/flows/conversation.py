@@ -20,7 +20,7 @@ from bot.store.tables import Access
 
 
 def admit(turn: Turn, needs_code: bool = True) -> bool:
-    """Log the request and show that it was seen. False if a limit keeps Smid quiet; raises RefusedError to refuse it."""
+    """Log the request and show that it was seen. False if a limit keeps Smid quiet. May raise RefusedError."""
     event = turn.event
     if not turn.job.saved.get("is_admitted"):
         language = turn.language

@@ -74,7 +74,9 @@ class Mirror(Repository):
     def _environment(self, token: str) -> dict[str, str]:
         settings = {
             # Only with Basic does Gitea check a token's scopes. As `Authorization: token`, a read-only one can push.
-            f"http.{self._gitea_url}/.extraHeader": f"Authorization: Basic {b64encode(f'smid:{token}'.encode()).decode()}",
+            f"http.{self._gitea_url}/.extraHeader": (
+                f"Authorization: Basic {b64encode(f'smid:{token}'.encode()).decode()}"
+            ),
             "http.followRedirects": "false",
             "http.lowSpeedLimit": "1",
             "http.lowSpeedTime": "60",

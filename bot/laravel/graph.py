@@ -194,6 +194,11 @@ class Graph:
         )
         return Standing.EXTERNAL if is_external else Standing.MISSING
 
+    def would_show_bare(self, ref: Ref) -> bool:
+        """Whether the page would show the key itself if no lang file of the application had it."""
+        is_certain = not ref.optional and not ref.dynamic
+        return is_certain and self._is_key(ref.name) and not may_provide(self.application.packages, "key", ref.name)
+
     def _may_be_unlisted(self, name: str) -> bool:
         """Whether a route that is named or mounted at run time could have this name."""
         texts = (text for path in self.application.unread_route_files for text in self.snapshot.facts(path).texts)

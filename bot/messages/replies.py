@@ -26,8 +26,8 @@ def answer_text(voice: Voice, answer: Answer) -> str:
     opening = sanitised(answer.prose) or (_said(voice, answer.facts) if answer.facts else voice("best_passages"))
     # Gitea previews a permalink that stands alone.
     sources = [
-        f"{number}. {code(source.place.path) if voice.commit_url else voice.link(source.place)}: {voice.say(source.why)}"
-        + (f"\n\n   {voice.url(source.place)}\n" if voice.commit_url else "")
+        f"{number}. {code(source.place.path) if voice.commit_url else voice.link(source.place)}: "
+        f"{voice.say(source.why)}" + (f"\n\n   {voice.url(source.place)}\n" if voice.commit_url else "")
         for number, source in enumerate(answer.sources, 1)
     ]
     diagram = mermaid(answer.diagram) if answer.diagram and voice.commit_url else ""

@@ -21,6 +21,7 @@ from bot.source.selection import is_test, locale_of
 
 MOST_SOURCES = 5
 MOST_LISTED = 12
+CLOSE = 4.0  # in the ranking's score, which is a logarithm: about a fiftieth as likely
 SURE = 0.55  # a clue this strong is a source whatever the ranking says
 _REFERS_BACK = re.compile(
     r"^\W*(en|and|und|maar|but|aber)\b|\b(daar\w*|die|dat|deze|dit|hij|hem|ervan|it|that|this|those|there|them|dort|dies\w*|davon|dazu)\b",
@@ -51,17 +52,24 @@ def find_answer(
     snapshot, evidence = codebase.snapshot, result.signals.evidence
     facts = list(_facts(evidence, codebase))
     sources: dict[str, Source] = {}
-    for clue in evidence.clues:
-        if clue.strength >= SURE or (evidence.asks_usage and clue.kind == "linked"):
-            sources.setdefault(clue.place.path, Source(_with_lines(clue.place, codebase), clue.why))
-    is_exact = bool(sources)
+    is_exact = any(clue.strength >= SURE for clue in evidence.clues)
+    for clue in evidence.clues if is_exact else ():
+        sources.setdefault(clue.place.path, Source(_with_lines(clue.place, codebase), clue.why))
+    # A route or a usage is answered in full by the graph. Otherwise only what comes close to the best file is worth a
+    # line.
+    is_complete = is_exact and (evidence.asks_usage or any(subject.route for subject in evidence.subjects))
+    close = (
+        []
+        if is_complete
+        else [file for file in result.files[:MOST_SOURCES] if file.score >= result.files[0].score - CLOSE]
+    )
     clues = {clue.place.path: clue for clue in reversed(evidence.clues)}
     passages = passages_of(result, codebase)
     terms = [term for concept in result.signals.concepts for term in concept.terms]
-    for file in result.files[:MOST_SOURCES]:
+    for file in close:
         if clue_here := clues.get(file.path):
             sources.setdefault(file.path, Source(_with_lines(clue_here.place, codebase), clue_here.why))
-        elif not is_exact or (len(sources) < 3 and not evidence.asks_usage):
+        else:
             best = passages[file.path][0]
             sources[file.path] = Source(preview_place(best, terms, snapshot), _what_it_is(best, codebase.graph))
     routes = [subject.route for subject in evidence.subjects if subject.route and not evidence.asks_usage]

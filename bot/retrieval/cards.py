@@ -1,4 +1,4 @@
-"""Short descriptions of code in plain words. They embed many times faster than code does, and match questions better."""
+"""Short descriptions of code in plain words. They embed far faster than code, and match questions better."""
 
 import re
 from collections import Counter
@@ -99,7 +99,8 @@ def cards_of(path: str, facts: Facts, lines: list[str]) -> list[tuple[int, str]]
     cards = [
         (
             0,
-            f"{' '.join(where)} {title}. {doc} {' '.join(_distinct(plain_words(content), 5 if is_minor else 28, known))}",
+            f"{' '.join(where)} {title}. {doc} "
+            f"{' '.join(_distinct(plain_words(content), 5 if is_minor else 28, known))}",
         )
     ]
     if is_minor or path.endswith((".blade.php", ".md")):

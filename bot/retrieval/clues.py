@@ -18,7 +18,8 @@ from bot.source.selection import is_test, language_of, locale_of
 MOST_NAMES = 12
 _USAGE = re.compile(
     r"\b(gebruik(t|en)|ingeladen|ingevoegd|aangeroepen|roep(t|en)|verwij(st|zen)|verwezen|gelinkt|link(t|en)|leest|(uit)?gelezen|rendert|gerenderd"
-    r"|use[sd]?|using|usages?|includes?|included|extends?|references?|referenced|renders?|rendered|links? (to|or)|calls?|called|reads?|depends?"
+    r"|use[sd]?|using|usages?|includes?|included|extends?|references?|referenced|renders?|rendered|links? (to"
+    r"|or)|calls?|called|reads?|depends?"
     r"|verwendet|verwenden|benutzt|genutzt|nutzt|nutzen|eingebunden|bindet|binden|verlinkt|verweist|aufgerufen)\b",
     re.IGNORECASE,
 )

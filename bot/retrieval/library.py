@@ -48,7 +48,7 @@ class Library:
             return codebase
 
     def complete(self, codebase: Codebase, progress: Callable[[int, int], None]) -> list[str]:
-        """Build everything that an answer can do without, and clear old commits away. Returns what could not be built."""
+        """Build all that an answer can do without, and clear old commits away. Returns what could not be built."""
         snapshot, faults = codebase.snapshot, []
         _ = codebase.history
         for step in (partial(_embed, progress), _teach_typos):

@@ -85,7 +85,7 @@ class ScreenTexts:
         return [found for path in filter(only, self.files_with(phrase)) for found in self.occurrences(path, pattern)]
 
     def filled_in(self, phrase: str) -> list[Occurrence]:
-        """The texts that a phrase from the screen could have come from, once values were filled in or joined to them."""
+        """The texts that could give a phrase on the screen, once values were filled in or joined to them."""
         needle = fold(phrase).strip(" .!")
         words = needle.split()[:30]
         size = 3 if len(words) > 4 else 2

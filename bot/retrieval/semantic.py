@@ -54,7 +54,8 @@ class SemanticIndex:
         self._matrix: Matrix | None = None
 
     def _key(self, path: str) -> str:
-        return f"vectors:{_VERSION}:{zlib.crc32(f'{self._embedder.name} {path}'.encode()):08x}:{self._snapshot.sources[path]}"
+        origin = zlib.crc32(f"{self._embedder.name} {path}".encode())
+        return f"vectors:{_VERSION}:{origin:08x}:{self._snapshot.sources[path]}"
 
     def missing(self) -> list[str]:
         """The files with no vectors yet, after taking what any process has stored."""

@@ -132,7 +132,7 @@ def measure(text: str, language: Language, codebase: Codebase) -> Signals:
         seeds = np.exp(4 * (fit - fit.max()))
         columns["used_by_matches"] = _relative(neighbours.downward(seeds * shape.is_code))
         columns["uses_matches"] = _relative(neighbours.upward(seeds))
-        columns["used"] = np.log1p(neighbours.users, dtype=np.float32) / 4
+        columns["used"] = (np.log1p(neighbours.users) / 4).astype(np.float32)
     hits = terms.hits._replace(which=terms.owners[terms.hits.which])
     return Signals(columns, concepts, matches, hits, similarity, evidence)
 

@@ -81,7 +81,8 @@ class TypoSearch:
 
     def _search(self, kind: str, typed: str) -> list[str]:
         words = plain_words(typed)[:10]
-        # Words are dropped from the end, and an unknown first word finds nothing, so it is also tried from the other side.
+        # Words are dropped from the end, and an unknown first word finds nothing, so it is also tried from the other
+        # side.
         try:
             for query in (words, words[::-1]) if time.monotonic() >= self._paused_until and words else ():
                 if hits := self._index.search(" ".join(query), {"filter": f"kind = {kind}", "limit": 20})["hits"]:

@@ -19,7 +19,10 @@ _QUERY = """
 _JSX_QUERY = _QUERY + "[(jsx_text) (html_character_reference)] @jsx"
 _OTHER_QUERIES = {
     "py": "(class_definition) @class (function_definition) @function (string) @string",
-    "go": "(type_spec) @class [(function_declaration) (method_declaration)] @function (interpreted_string_literal) @string",
+    "go": (
+        "(type_spec) @class [(function_declaration) (method_declaration)] @function "
+        "(interpreted_string_literal) @string"
+    ),
 }
 _TAKES = {
     **dict.fromkeys(

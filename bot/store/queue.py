@@ -150,7 +150,7 @@ class Queue:
                 session.execute(update(Job).where(Job.state == "running", Job.lease.in_(leases)).values(values))
 
     def sweep(self) -> None:
-        """Return the jobs of workers that died. It counts as a failure, or a job that kills its worker would never end."""
+        """Return the jobs of workers that died. It counts as a failure, or a job that kills workers never ends."""
         lost = update(Job).where(Job.state == "running", Job.lease_until < time.time())
         with self._database.transaction() as session:
             session.execute(lost.values(state="waiting", failures=Job.failures + 1, error="Its worker stopped."))

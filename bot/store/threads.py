@@ -32,7 +32,7 @@ class ThreadLog:
     def excess(
         self, job: Job, per_person: Iterable[tuple[int, int]], per_thread: Iterable[tuple[int, int]]
     ) -> tuple[str, int, int, bool] | None:
-        """The rate that one more request would pass: whose, how many, in how many seconds, and whether that was said."""
+        """The rate that one more request would pass: whose, how many, in how many seconds, and if that was said."""
         for whose, scope, rates in (
             ("person", (Entry.actor_id == job.actor_id,), per_person),
             ("thread", self._own, per_thread),

@@ -2,14 +2,18 @@
 
 import re
 
+from rapidfuzz.distance import OSA
+
 from bot.retrieval.codebase import Codebase
+from bot.retrieval.mentions import mentions_in
 from bot.source.selection import is_test
 from bot.understanding.request import ARROWS, cues_of
 
 _QUOTE_MARK = re.compile(r"""["“”„`«»]|(?<!\w)['‘]""")
 _SED = re.compile(r"(?<!\S)s/([^/\n]+)/([^/\n]+)/g?")
 _ARROW_LINE = re.compile(
-    rf"(\s*(?:[-*•]|\d+[.)])?\s*(?:[^:]*: )?)(\S.*?)\s*(?:{'|'.join(map(re.escape, sorted(ARROWS[:-1], key=len, reverse=True)))})\s*(\S.*?)\s*"
+    r"(\s*(?:[-*•]|\d+[.)])?\s*(?:[^:]*: "
+    rf")?)(\S.*?)\s*(?:{'|'.join(map(re.escape, sorted(ARROWS[:-1], key=len, reverse=True)))})\s*(\S.*?)\s*"
 )
 _LABELLED_LINE = re.compile(r"(\s*(?:[-*•]\s*)?(\w+)(?: \w+)?\s*[:=]\s*)(\S.*?)\s*")
 _LONGEST_LINE = 400
@@ -21,7 +25,7 @@ def is_label(codebase: Codebase, text: str) -> bool:
 
 
 def with_quotes(text: str, codebase: Codebase) -> str:
-    lines = _SED.sub(r"“\1” → “\2”", text).split("\n")
+    lines = _SED.sub(r"“\1” → “\2”", _with_typo_quoted(text)).split("\n")
     listed = len(lines) > 1
     for at, line in enumerate(lines[:100]):
         if _QUOTE_MARK.search(line) or len(line) > _LONGEST_LINE:
@@ -48,3 +52,21 @@ def _is_heading(word: str, codebase: Codebase) -> bool:
         or any(cue.startswith("language:") for cue in cues)
         or codebase.graph.translations.locales_of(word)
     )
+
+
+def _with_typo_quoted(text: str) -> str:
+    """`adres moet address zijn in "Your adres"`: the quoted text gives the place, and two bare words the change."""
+    mentions = list(mentions_in(text)) if len(text) <= _LONGEST_LINE else []
+    quotes = [mention for mention in mentions if mention.kind == "quote"]
+    if len(quotes) != 1:
+        return text
+    quote, words = quotes[0], re.findall(r"\w+", quotes[0].text)
+    for at, old in enumerate(mentions):
+        for gap, new in enumerate(mentions[at + 2 : at + 4], 2):
+            links = {cue for mention in mentions[at + 1 : at + gap] for cue in cues_of(mention.text.lower())}
+            is_linked = "should" in links or mentions[at + 1].text in ARROWS
+            is_respelled = len(old.text) > 3 and new.kind == "word" and 0 < OSA.distance(old.text, new.text) < 3
+            if old.kind == "word" and old.text in words and is_linked and is_respelled and "not" not in links:
+                mended = re.sub(rf"\b{re.escape(old.text)}\b", new.text, quote.text)
+                return f"{text[: quote.start]}“{quote.text}” → “{mended}”{text[quote.end :]}"
+    return text

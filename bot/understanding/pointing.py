@@ -23,7 +23,8 @@ from bot.understanding.targets import (
 
 _ANY_WORD = re.compile(r"\w")
 _UNQUOTED = re.compile(
-    r"\b(?:moet|soll|should (?:say|read|be called|be)|naar|to|in) ([A-ZÀ-Þ][\w'-]*(?: [\w'-]+){0,3}?)(?: (?:heten|worden|zijn|heißen|lauten)\b|[.!]?\s*$)"
+    r"\b(?:moet|soll|should (?:say|read|be called|be)|naar|to|in) ([A-ZÀ-Þ][\w'-]*(?: [\w'-]+){0,3}?)(?: "
+    r"(?:heten|worden|zijn|heißen|lauten)\b|[.!]?\s*$)"
 )
 
 

@@ -24,7 +24,8 @@ from bot.understanding.validating import read_rules
 
 MOST_TOKENS = 1500  # a longer text is a specification or a log, not an exact edit
 _WH_QUESTION = re.compile(
-    r"(?:^|[.!?:,\n] *|\b(?:op|in|van|uit|met|on|from|auf|en|and|und) )(waar(?:om|door|vandaan)?|wat|wie|hoe\w*|welke?|wanneer|wh(?:at|ere|o|y|ich)|how|wo(?:her|durch)?|welche\w*|wer|warum|wann)\b[^.!?\n]*(?:\?|$)",
+    r"(?:^|[.!?:,\n] *|\b(?:op|in|van|uit|met|on|from|auf|en|and|und) )(waar(?:om|door|vandaan)?|wat|wie"
+    r"|hoe\w*|welke?|wanneer|wh(?:at|ere|o|y|ich)|how|wo(?:her|durch)?|welche\w*|wer|warum|wann)\b[^.!?\n]*(?:\?|$)",
     re.IGNORECASE,
 )
 # The readers that need the least doubt go first, and each leaves the next what it has not used.
@@ -205,7 +206,7 @@ def _unread_orders(request: Request) -> list[list[Token]]:
 
 
 def _unread_texts(request: Request) -> list[list[Token]]:
-    """A quoted text that is nowhere in the application, in a clause that asks for something, is a new text left over."""
+    """A quoted text that the application lacks, in a clause that asks for something, is a new text left over."""
     left = (
         token
         for token in texts_in(request)

@@ -15,7 +15,8 @@ from bot.understanding.request import Request, has
 from bot.understanding.translating import with_locales
 
 _YES = re.compile(
-    r"\W*(ja|jazeker|jep|yes|yep|yeah|ok[eé]?|okay|klopt|prima|graag|doe maar|sure|correct|genau|gerne|richtig)\b[\w\s,]{0,20}\W*",
+    r"\W*(ja|jazeker|jep|yes|yep|yeah|ok[eé]?|okay|klopt|prima|graag|doe maar|sure|correct|genau|gerne"
+    r"|richtig)\b[\w\s,]{0,20}\W*",
     re.IGNORECASE,
 )
 _NO = re.compile(r"\W*(nee|no|nope|nein|geen|none|keine?|laat maar|never ?mind)\b[\w\s,]{0,20}\W*", re.IGNORECASE)
@@ -41,7 +42,7 @@ def is_no(text: str) -> bool:
 
 
 def chosen_options(text: str, options: list[list[str]]) -> list[int]:
-    """The options that a reply picks, counted from 0. Each option is given as the paths and names that it is known by."""
+    """The options that a reply picks, counted from 0. An option is the paths and names that it is known by."""
     text = text.strip()
     for number, words in enumerate(_ORDINALS, 1):
         text = re.sub(rf"(?i)\b({words})\b", str(number), text)

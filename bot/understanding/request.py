@@ -99,7 +99,7 @@ class Request:
     def __init__(
         self, text: str, language: Language, codebase: Codebase, scope: Place | None = None, seen: Sequence[str] = ()
     ) -> None:
-        """`scope` is the place that the request was written at, as with an inline comment. `seen` is the text of its screenshots."""
+        """`scope` is where an inline comment was written. `seen` is the text of the request's screenshots."""
         self.picture = recognise(seen, codebase)
         self.text, self.language, self.codebase, self.scope = text, language, codebase, scope
         self.graph = codebase.graph
@@ -130,9 +130,8 @@ class Request:
                         part.cues.update(cues)
                 if "-" in token.text and not token.text.islower():  # "Login-Seite", "API-route"
                     token.cues.update(cues_of(token.text.lower().rpartition("-")[2]) - set(VERBS))
-        for (
-            token
-        ) in self.tokens:  # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates
+        # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates.
+        for token in self.tokens:
             if token.cues & {"max", "min"}:
                 token.cues.discard("not")
             if "instead" in token.cues:

@@ -235,7 +235,7 @@ def _by_source_text(request: Request, quotes: list[Token]) -> list[Operation]:
     )
     is_new = (
         not keys
-        and has(request.tokens, "add")
+        and (has(request.tokens, "add") or has(request.near(subject, 1, 0), "key"))
         and has(request.tokens, "translation", "key")
         and bool(translations.files(translations.source_locale, "") or (given and translations.files(given[0][1], "")))
     )
@@ -243,7 +243,10 @@ def _by_source_text(request: Request, quotes: list[Token]) -> list[Operation]:
     present = {
         fold(one.entry.text or "") for key in keys for _, locale in given if (one := translations.find(key, locale))
     }
-    if not given or not keys or (fold(subject.text) in present and len(given) == 1 and keys != [subject.text]):
+    # In "still English in the Dutch version" two languages are named, and only one of them is to change.
+    is_one_language = len({code for token in request.tokens if (code := token.value_of("language"))}) < 2
+    is_replacement = fold(subject.text) in present and len(given) == 1 and keys != [subject.text] and is_one_language
+    if not given or not keys or is_replacement:
         return []
     given = [(quote, locale) for quote, locale in given if fold(quote.text) not in present] or given[-1:]
     if len({locale for _, locale in given}) < len(given):

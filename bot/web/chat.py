@@ -1,4 +1,4 @@
-"""Chat: the configured model with a repository's passages added, or Smid's own answer if there is no model. It never writes."""
+"""Chat: the model with a repository's passages added, or Smid's own answer if there is no model. It never writes."""
 
 import json
 import time

@@ -9,7 +9,10 @@ from selenium.webdriver.common.by import By
 from tests.support.programs import installed
 from tests.support.servers import wait_for
 
-_QUIET = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+_QUIET = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
 
 
 def open_browser():

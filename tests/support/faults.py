@@ -1,4 +1,4 @@
-"""Conversations under random faults. Each must end with one reply for each comment, and one pull request if approved."""
+"""Conversations under random faults. Each must end with one reply a comment, and one pull request if approved."""
 
 import random
 import re
@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -142,8 +143,13 @@ class Saboteur:
     def outages(self):
         own = {"Redis flushed": lambda: redis.Redis.from_url(self.redis.url).flushall()} if self.is_distributed else {}
         for name in ("redis", "postgres", "meilisearch") if self.is_distributed else ():
-            own[f"{name} down"] = lambda server=getattr(self, name): (server.stop(), time.sleep(2), server.start())
+            own[f"{name} down"] = partial(self._down, getattr(self, name))
         return own | {"Gitea down": self._gitea_down, "disk full": self._disk_full}
+
+    def _down(self, server):
+        server.stop()
+        time.sleep(2)
+        server.start()
 
     def _gitea_down(self):
         self.is_gitea_down = True
