@@ -19,6 +19,8 @@ from bot.core.language import detect_language
         "Akkoord apply\r\n\r\nDank je wel!",
         "Ziet er goed uit, bedankt.\nAkkoord apply",
         "Akkoord apply\n\nGroeten,\nAnna",
+        "Hoi Smid,\n\nAkkoord apply\n\nMet vriendelijke groet,\nAnna van der Berg",
+        "Akkoord apply\nThanks a lot :)",
         "> ### Voorstel 1\n> Antwoord **Akkoord apply**\n\nAkkoord apply",
     ],
 )
@@ -46,6 +48,11 @@ def test_approves(body):
         "Akkoord apply\nVerander ook de titel",
         "Typ straks dit:\nAkkoord apply",
         "Akkoord apply 1\nAkkoord apply 2",
+        "Hoi Jan, typ dit om goed te keuren:\n\nAkkoord apply",
+        "Looks good, please use ‘Save’ instead\nAkkoord apply",
+        "Akkoord apply\nTop, en maak de knop ook rood",
+        "Akkoord apply\nHoi\nHold on",
+        "Akkoord apply\nDank je\nNiet",
     ],
 )
 def test_approves_nothing(body):
@@ -108,3 +115,14 @@ def test_a_quoted_comment_holds_no_command(text):
 )
 def test_language(text, language):
     assert detect_language(text, "en" if language != "en" else "nl") == language
+
+
+@pytest.mark.parametrize("body", ["Ziet er goed uit. Akkoord apply", "@smid LGTM, akkoord apply"])
+def test_the_phrase_inside_a_sentence_earns_a_hint(body):
+    assert read_comment(body, "smid").nearly_approves
+
+
+@pytest.mark.parametrize("label", ['"Remember password"', "„Plan“", "`Vraag een offerte aan`", '"Review"'])
+def test_a_quoted_label_is_no_command(label):
+    comment = read_comment(f'@smid {label} moet "Anders" worden', "smid")
+    assert comment.command is Command.AUTO and comment.text.startswith(label)

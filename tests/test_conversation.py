@@ -206,3 +206,22 @@ def test_gitea_previews_the_sources(forge, issue, browser):
     sign_in_to_gitea(browser, forge.anna)
     browser.get(issue.url)
     assert "authorize" in find(browser, ".code-preview-container")[0].text
+
+
+def test_a_new_issues_title_is_the_request_when_its_text_only_points_at_it(project):
+    issue = project.issue('Plan: wijzig "Afhandelen" naar "Klaar"', "@smid kun je dit even voor mij oppakken?")
+    assert "<x-knop>Klaar" in issue.next_reply()
+
+
+def test_a_question_lapses_once_a_colleague_has_spoken(forge, issue):
+    assert "2." in issue.say('@smid Vervang "Versturen" door "Ga"')
+    issue.comment("Zal ik het doen?", by=forge.bram)
+    issue.assert_ignored("ok")
+
+
+def test_a_rule_that_is_redone_keeps_the_rules_of_others(project, issue):
+    issue.say("@smid onthoud Schrijf tests met Pest.")
+    project.push({"AGENTS.md": "- Van Bram."})
+    assert "Voorstel 2" in issue.say("Akkoord apply")
+    issue.say("Akkoord apply")
+    assert project.read("AGENTS.md", project.pulls[0]["head"]["ref"]) == "- Van Bram.\n- Schrijf tests met Pest.\n"

@@ -250,3 +250,27 @@ def test_the_keys_that_a_locale_lacks(open_app):
     text = outcome_text(Voice("nl"), respond(codebase, "Welke sleutels ontbreken in het Duits?", Command.AUTO))
     assert "ontbreken 1 van" in text
     assert "auth.remember" in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Zet "Afhandelen" naast "Onthoud Mij"',
+        'Add a "Closed" column after "Afhandelen"',
+        'Kan er onder "Onthoud Mij" een vinkje "Nieuwsbrief" bij?',
+        "Meldingen moeten een optioneel veld toelichting bij de titel krijgen",
+        "De titel van een melding moet verplicht zijn zodra er een foto bij zit",
+        'Vervang "Afhandelen" door "Heropenen" wanneer de melding gesloten is',
+        "Bitte Skonto ergänzen: Standard 2 % bei Zahlung innerhalb von 10 Tagen, gültig für Stammkunden im Inland",
+        "Toon maximaal 5 meldingen met hun titel",
+        "De tijdzone moet per gebruiker instelbaar zijn, standaard UTC",
+    ],
+)
+def test_a_feature_request_is_not_read_as_an_exact_change(app, text):
+    outcome = respond(app, text)
+    assert isinstance(outcome, Question) and not outcome.options
+
+
+def test_a_typo_is_mended_within_the_quoted_text(app):
+    outcome = respond(app, 'typo: Onthoud moet Onthou zijn (in "Onthoud Mij")')
+    assert added(outcome) == {"lang/nl/auth.php": ["'remember' => 'Onthou Mij',"]}

@@ -1,5 +1,10 @@
+import time
+
 import pytest
 
+from bot.flows.lookups import activity_in
+from bot.gitea.client import Gitea
+from bot.gitea.remote import Remote, User, timestamp
 from tests.support.servers import wait_for
 
 INDEX = "resources/views/meldingen/index.blade.php"
@@ -158,3 +163,48 @@ def test_a_fork_gets_only_the_patch(forge, project):
     assert "fork" in pull.next_reply()
     assert "geen voorstel" in pull.say("Akkoord apply")
     assert project.branches == ["main"]
+
+
+def test_an_inline_comment_follows_its_line_through_a_push(forge, project, own):
+    reviewed = project.pulls[0]["head"]["sha"]
+    project.push({INDEX: "\n\n\n" + project.read(INDEX, own.branch)}, own.branch)
+    inline = [{"path": INDEX, "new_position": 10, "body": 'maak hier "Opslaan" van'}]
+    project.api(
+        "POST",
+        f"/pulls/{own.number}/reviews",
+        forge.anna,
+        event="REQUEST_CHANGES",
+        body="Bijna.",
+        commit_id=reviewed,
+        comments=inline,
+    )
+    assert "<x-knop>Opslaan" in own.next_reply()
+
+
+def test_a_review_is_as_old_as_its_submission(forge, project, own):
+    pending = own.review("PENDING", "Bijna.", comments=[(INDEX, 10, 'maak hier "Opslaan" van')])
+    time.sleep(2.1)
+    project.api("POST", f"/pulls/{own.number}/reviews/{pending['id']}", forge.anna, event="REQUEST_CHANGES", body="Zo.")
+    assert "<x-knop>Opslaan" in own.next_reply()
+    remote = Remote.by_name(Gitea(forge.url, project.team.bot.token), project.name)
+    (event,) = [
+        one for one in activity_in(remote, User(0, ""), remote.issue(own.number), 0, False) if one.kind == "review"
+    ]
+    assert event.written_at >= timestamp(pending["submitted_at"]) + 2
+
+
+def test_a_reopened_pull_request_gets_the_issues_further_changes(smid, project, issue, own):
+    closed = f"SELECT is_closed FROM proposals WHERE repo_id = {project.api('GET')['id']}"
+    for state in ("closed", "open"):
+        project.api("PATCH", f"/pulls/{own.number}", state=state)
+        wait_for(lambda state=state: smid.sql(closed) == [(state == "closed",)], state)
+    issue.say('@smid Vervang "Onthoud Mij" door "Blijf"')
+    assert "als commit" in issue.say("Akkoord apply")
+
+
+def test_a_key_that_only_other_locales_still_have_is_missed(project):
+    pull = project.pull_request({"lang/nl/auth.php": ("'remember'", "'onthoud'"), "tsconfig.json": "{ // ok\n}"})
+    pull.comment("@smid review")
+    found = findings(pull.wait_for_review())
+    assert any("`auth.remember` verdwijnt" in body for body in found.values())
+    assert all(path != "tsconfig.json" for path, _ in found)

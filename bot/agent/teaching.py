@@ -125,4 +125,4 @@ class Teaching:
         path = self.instructions_file()
         lines = snapshot.lines(path)
         gap = [""] if lines and lines[-1].strip() and not lines[-1].lstrip().startswith(("-", "*")) else []
-        return WriteFile(path, "\n".join([*lines, *gap, "- " + " ".join(text.split())]))
+        return WriteFile(path, "\n".join([*gap, "- " + " ".join(text.split())]), appends=True)

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct
 
-from bot.core.language import tidy
+from bot.core.language import COMMON_WORDS, tidy
 
 
 class Command(StrEnum):
@@ -46,17 +46,19 @@ class Comment(Struct, frozen=True):
 _SET_APART = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for code, a picture or struck text in a line of prose
 _PHRASE = re.compile(r"akkoord\s+apply(?:\s+#?(\d{1,6}))?[\s.!👍✅🙏🎉🚀]*", re.IGNORECASE)
 _OPENS_WITH_PHRASE = re.compile(r"^\W*akkoord,?\s+apply\b", re.IGNORECASE | re.MULTILINE)
-_COURTESY = re.compile(
-    r"dank|thank|thx|merci|cheers|groet|gruß|grüße|regards|\b(mvg|gr|hoi|hi|hey|hallo|hello|top|mooi|prima|super|netjes"
-    r"|perfe[ck]t|goed|good|gut|great|nice|fijn|lgtm|ja|yes|ok|oké)\b|^\W*$",
-    re.IGNORECASE,
+_UNQUOTED_PHRASE = re.compile(r"(?<![\"“„'‘«])(?<!niet )(?<!geen )\bakkoord,?\s+apply\b", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    r"\w*dank\w*|thank\w*|thx|merci|cheers|groet\w*|gru(ß|ss)|grü(ß|ss)e|regards|mvg|gr", re.IGNORECASE
 )
-_RESERVATION = re.compile(
-    rf"[?\"“„{_SET_APART}❌👎]|n't\b|\b(maar|niet|geen|nee|nooit|behalve|eerst|wacht\w*|mits|tenzij|als|pas|zodra|nadat"
-    r"|morgen|straks|later|alleen|stop|but|not|no|never|except|first|wait|unless|if|once|after|when|only|tomorrow|aber"
-    r"|nicht|kein\w*|nein|außer|erst|warte\w*|wenn|falls|nur|später)\b",
-    re.IGNORECASE,
-)
+_GREETING = re.compile(r"hoi|hi|hey|hallo|hello", re.IGNORECASE)
+_PLEASANT_TEXT = """top mooi prima super netjes perfect perfekt goed good gut great nice fijn lgtm ja yes ok oké klopt
+    ziet er uit zo het dit dat is je u wel alvast heel erg hartelijk hartelijke met vriendelijke voor de moeite hulp
+    werk gedaan en looks that this to me you a lot very much many best kind for the help work job and sieht aus das
+    ist so sehr viele vielen schön dir mit freundlichen beste liebe und"""
+_PLEASANTRIES = frozenset(_PLEASANT_TEXT.split())
+_OBJECTION_TEXT = """stop wacht nooit eerst behalve mits tenzij zodra nadat morgen straks later wait hold never first
+    except unless once tomorrow don warte halt erst außer falls später"""
+_OBJECTIONS = frozenset(_OBJECTION_TEXT.split()).union(*COMMON_WORDS.values())
 _HIDDEN = re.compile(r"(`+).*?\1|<!--.*?(?:-->|\Z)", re.DOTALL)
 _ATTACHED = re.compile(
     r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*attachments/[^<>]*>(?:</video>)?"
@@ -72,7 +74,7 @@ def _markdown() -> MarkdownIt:
     return MarkdownIt("commonmark").enable("strikethrough")
 
 
-def read_comment(body: str, bot_name: str) -> Comment:
+def read_comment(body: str, bot_name: str, with_commands: bool = True) -> Comment:
     body = tidy(body)
     prose, quoted_lines = _prose(_markdown().parse(body))
     mention = re.compile(rf"(?<![\w@./-])@{re.escape(bot_name)}(?![\w/-]|\.\w)[,:]?[ \t]*", re.IGNORECASE)
@@ -80,7 +82,7 @@ def read_comment(body: str, bot_name: str) -> Comment:
     own = "\n".join(line for number, line in enumerate(body.split("\n")) if number not in quoted_lines)
     own = _HIDDEN.sub(lambda found: found[0] if found[1] else "", own)
     text = _ATTACHED.sub("", mention.sub("", own, count=1)).strip()
-    command, number, text = _command(text)
+    command, number, text = _command(text) if with_commands else (Command.AUTO, None, text)
 
     lines = [stripped for line in prose if (stripped := mention.sub("", line).strip())]
     phrases = [found for line in lines if (found := _PHRASE.fullmatch(line))]
@@ -88,18 +90,19 @@ def read_comment(body: str, bot_name: str) -> Comment:
     approves = len(phrases) == 1 and _is_courtesy(others)
     if approves and phrases[0][1]:
         number = int(phrases[0][1])
+    is_said = any(_UNQUOTED_PHRASE.search(line) for line in lines)
     return Comment(
         text=text,
         mentions_bot=any(mention.search(line) for line in prose),
         command=command,
         approves=approves,
-        nearly_approves=not approves and bool(phrases or ("```" not in text and _OPENS_WITH_PHRASE.search(text))),
+        nearly_approves=not approves and bool(is_said or ("```" not in text and _OPENS_WITH_PHRASE.search(text))),
         number=number,
     )
 
 
 def _command(text: str) -> tuple[Command, int | None, str]:
-    opening = re.match(r"\W*?(\w+)\b(?![./-]\w)", text)
+    opening = re.match(r"[^\w\"“”„'‘`«»]*(\w+)\b(?![./-]\w)", text)
     if opening is None:
         return (Command.AUTO if text.strip("?!. ") else Command.HELP), None, text
     command, rest = _COMMANDS.get(opening[1].lower(), Command.AUTO), text[opening.end() :]
@@ -116,12 +119,21 @@ def _command(text: str) -> tuple[Command, int | None, str]:
 
 
 def _is_courtesy(lines: list[str]) -> bool:
-    """Whether the lines around an approval only greet, thank or sign."""
-    if any(_RESERVATION.search(line) for line in lines):
-        return False
-    if len(lines) > 1 and len(lines[-1].split()) <= 3 and lines[-1][0].isupper():
-        lines = lines[:-1]  # a name under a greeting
-    return all(_COURTESY.search(line) for line in lines)
+    """Whether the lines around an approval only greet, thank or sign. Any other word may be a condition."""
+    may_be_names = 0
+    for line in lines:
+        if re.search(rf"[?:\"“„{_SET_APART}❌👎]", re.sub(r":-?[)D]|:\+1:", "", line)):
+            return False
+        for word in re.findall(r"\w+", re.sub(r":D|:\+1:", "", line)):
+            if _SIGN_OFF.fullmatch(word) or _GREETING.fullmatch(word):
+                may_be_names = 2
+            elif word.lower() in _PLEASANTRIES or (may_be_names == 1 and word in ("van", "der", "den", "von")):
+                continue
+            elif may_be_names and word.istitle() and word.lower() not in _OBJECTIONS:
+                may_be_names -= 1
+            else:
+                return False
+    return True
 
 
 def _prose(tokens: list[Token]) -> tuple[list[str], set[int]]:

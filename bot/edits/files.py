@@ -76,6 +76,8 @@ def write_file(workspace: Workspace, operation: WriteFile) -> None:
         workspace.tell(workspace.understood, note("understood_delete", path=path))
         return
     content = _with_line_ends_of(before or b"", operation.content.removeprefix("\ufeff").removesuffix("\n") + "\n")
-    mark = b"\xef\xbb\xbf" if before and before.startswith(b"\xef\xbb\xbf") else b""
-    workspace.write(path, mark + content, note("reason_new" if before is None else "reason_edited"))
+    kept = b"\xef\xbb\xbf" if before and before.startswith(b"\xef\xbb\xbf") else b""
+    if before and operation.appends:
+        kept = before if before.endswith(b"\n") else before + _with_line_ends_of(before, "\n")
+    workspace.write(path, kept + content, note("reason_new" if before is None else "reason_edited"))
     workspace.tell(workspace.understood, note("understood_write", path=path))

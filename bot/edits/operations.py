@@ -73,6 +73,7 @@ class EditFile(_Operation, frozen=True):
 class WriteFile(_Operation, frozen=True):
     path: str
     content: str | None  # None deletes it
+    appends: bool = False
 
 
 Operation = (

@@ -6,11 +6,9 @@ from sqlalchemy.orm import Session
 from bot.core.approval import Approval, Offer, judge
 from bot.core.notes import RefusedError, note
 from bot.core.outcomes import Draft
-from bot.edits.operations import restored
 from bot.flows.applying import Application, Applied, StaleError, applied_text
-from bot.flows.proposing import Lineage, show
+from bot.flows.proposing import Lineage, redraft, show
 from bot.flows.turn import Reply, Target, Turn
-from bot.flows.workshop import Workshop
 from bot.store.proposals import APPLIED, details_of, digest
 from bot.store.tables import Job, Proposal
 
@@ -58,9 +56,7 @@ def approve(turn: Turn, number: int | None) -> None:
 def _redo(turn: Turn, proposal: Proposal, paths: list[str]) -> None:
     details, head = details_of(proposal), turn.checkout.head(proposal.base_branch)
     pull = turn.remote.pull(proposal.pull_number) if proposal.pull_number else None
-    outcome = Workshop(turn.checkout.codebase(head), turn.language, turn.services.settings).draft(
-        restored(details.operations)
-    )
+    outcome = redraft(turn, [proposal], head)
     if not isinstance(outcome, Draft):
         with turn.transaction() as (session, _):
             session.execute(update(Proposal).where(Proposal.id == proposal.id).values(state="lapsed"))

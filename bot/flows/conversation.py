@@ -5,9 +5,10 @@ import time
 
 from bot.core import limits
 from bot.core.comments import Command, Comment, read_comment
-from bot.core.notes import Place, RefusedError, note
+from bot.core.notes import RefusedError, note
 from bot.flows.approving import approve, cancel
 from bot.flows.attachments import attachments_of
+from bot.flows.inline import place_of_reply
 from bot.flows.intake import store_event
 from bot.flows.lookups import comment_event
 from bot.flows.planning import handle_plan, handle_plan_reply, steer
@@ -16,7 +17,9 @@ from bot.flows.requests import handle_answer, handle_request
 from bot.flows.reviewing import review
 from bot.flows.turn import DELIVERY_SECONDS, LaterError, Turn
 from bot.gitea.client import Json
-from bot.store.tables import Access
+from bot.store.tables import Access, Entry
+
+ANSWER_SECONDS = 7 * 24 * 3600
 
 
 def admit(turn: Turn, needs_code: bool = True) -> bool:
@@ -70,7 +73,7 @@ def handle_text(turn: Turn) -> None:
     comment = read_comment(event.body, name)
     if event.kind != "comment":
         # The title is part of the request, unless the text has one of its own.
-        whole = read_comment(f"{event.title}\n\n{event.body}", name)
+        whole = read_comment(f"{event.title}\n\n{event.body}", name, read_comment(event.title, name).mentions_bot)
         if not (
             comment.mentions_bot
             and (
@@ -101,7 +104,7 @@ def handle_text(turn: Turn) -> None:
 
 
 def _route(turn: Turn, comment: Comment, awaits: Json | None) -> None:
-    command = comment.command
+    command = comment.command if comment.mentions_bot or comment.command is Command.CANCEL else Command.AUTO
     if comment.nearly_approves:
         turn.say(turn.voice()("approval_inexact"))
     elif command is Command.HELP and (comment.text or not attachments_of(turn)):
@@ -121,7 +124,7 @@ def _route(turn: Turn, comment: Comment, awaits: Json | None) -> None:
     elif not (awaits and awaits["kind"] != "plan" and handle_answer(turn, awaits, comment.mentions_bot)) and not steer(
         turn
     ):
-        handle_request(turn, command, _inline_place(turn))
+        handle_request(turn, command, place_of_reply(turn))
 
 
 def _awaited(turn: Turn, comment: Comment) -> Json | None:
@@ -134,7 +137,21 @@ def _awaited(turn: Turn, comment: Comment) -> Json | None:
         return None
     with turn.transaction() as (_, thread):
         own = [entry for entry in thread.recent("reply") if entry.actor_id == turn.event.actor.id]
-    return own[0].data["awaits"] if own and own[0].data["comment_id"] < turn.event.comment_id else None
+    if not own or not own[0].data["awaits"] or own[0].data["comment_id"] > turn.event.comment_id:
+        return None
+    is_meant = comment.mentions_bot or comment.text.strip(". ").isdecimal() or _is_next_after(turn, own[0])
+    return own[0].data["awaits"] if is_meant else None
+
+
+def _is_next_after(turn: Turn, question: Entry) -> bool:
+    """Once a colleague has spoken, or days have passed, a comment with no mention is no longer said to Smid."""
+    event = turn.event
+    return event.written_at - question.created_at < ANSWER_SECONDS and not any(
+        question.data["comment_id"] < found["id"] < event.comment_id
+        and found["user"]["id"] not in (event.actor.id, turn.services.bot.id)
+        and not read_comment(found["body"][:5000], turn.services.bot.login).mentions_bot
+        for found in turn.remote.comments(event.thread, question.created_at - DELIVERY_SECONDS)
+    )
 
 
 def _wait_for_earlier_comments(turn: Turn) -> None:
@@ -157,23 +174,3 @@ def _wait_for_earlier_comments(turn: Turn) -> None:
                     raise LaterError("quick", 0.2)
                 if not said.approves and store_event(queue, earlier):
                     raise LaterError("quick")
-
-
-def _inline_place(turn: Turn) -> Place | None:
-    """A reply under an inline comment looks like any other comment; only the reviews know its line."""
-    event = turn.event
-    if not (event.is_pull and event.comment_id) or any(
-        found["id"] == event.comment_id for found in turn.latest_comments
-    ):
-        return None
-    inline = (
-        found for one in turn.remote.reviews(event.thread) for found in turn.remote.review_comments(event.thread, one)
-    )
-    return next(
-        (
-            Place(found["path"], found["position"], found["position"])
-            for found in inline
-            if found["id"] == event.comment_id
-        ),
-        None,
-    )

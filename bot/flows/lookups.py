@@ -56,7 +56,8 @@ def activity_in(remote: Remote, bot: User, issue: Json, after: float, with_texts
     )
     if with_texts:
         yield opened
-    for found in remote.timeline(number, after):
+    timeline = remote.timeline(number, after)
+    for found in timeline:
         is_for_bot = (found.get("assignee") or {}).get("id") == bot.id and not found.get("removed_assignee")
         if found["type"] == "comment" and with_texts:
             yield comment_event(repo, number, is_pull, title, found)
@@ -70,7 +71,10 @@ def activity_in(remote: Remote, bot: User, issue: Json, after: float, with_texts
                 or not read_comment(f"{title}\n\n{opened.body}", bot.login).mentions_bot
             ):
                 yield assigned
+    # A review's `submitted_at` is when its first pending comment was written.
+    submitted = {found["review_id"]: found["created_at"] for found in timeline if found["type"] == "review"}
     for review in remote.reviews(number) if is_pull else ():
+        review["submitted_at"] = submitted.get(review["id"], review["submitted_at"])
         event = _event("review", repo, number, is_pull, title, review, review["id"])
         yield replace(event, can_read=True, can_push=True) if review["official"] else event
         # A reply is filed under the review that it answers, which stays as old as it was.

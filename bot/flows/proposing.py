@@ -10,10 +10,11 @@ from bot.agent.commands import run_checks
 from bot.agent.sandbox import why_no_sandbox
 from bot.core.changes import patch
 from bot.core.notes import note
-from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question
+from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question, Refusal
 from bot.edits.drafting import perform
-from bot.edits.operations import restored
+from bot.edits.operations import WriteFile, restored
 from bot.flows.turn import LaterError, Reply, Target, Turn
+from bot.flows.workshop import Workshop
 from bot.gitea.client import Json
 from bot.gitea.remote import User
 from bot.messages.replies import draft_text, is_long, outcome_text, paragraphs, question_text, summary_text, title_of
@@ -75,7 +76,7 @@ def show(
         _propose(turn, _with_commands(turn, outcome, target), request, target, lineage, intro)
         return
     awaits: Json | None = None
-    if isinstance(outcome, Question):
+    if isinstance(outcome, Question) and outcome.notes[0].key != "no_operation":
         points = [_point(voice, point) for point in (outcome, *outcome.later)]
         awaits = {
             "kind": "change",
@@ -158,3 +159,18 @@ def _propose(turn: Turn, draft: Draft, request: str, target: Target, lineage: Li
         return Reply(text, proposal.id, patch(draft.changes) if is_long(draft.changes) else "")
 
     turn.reply(decide)
+
+
+def redraft(turn: Turn, earlier: list[Proposal], commit: str) -> ChangeOutcome:
+    """The proposals' operations on a newer commit. A file written whole would undo what others did to it since."""
+    mirror, base = turn.checkout.mirror, earlier[0].base_commit
+    operations = [operation for one in earlier for operation in restored(details_of(one).operations)]
+    changed = mirror.differences(base, commit) if mirror.has(base) else None
+    for operation in operations:
+        if (
+            isinstance(operation, WriteFile)
+            and not operation.appends
+            and (changed is None or operation.path in changed)
+        ):
+            return Refusal([note("rewritten_file_changed", path=operation.path)])
+    return Workshop(turn.checkout.codebase(commit), turn.language, turn.services.settings).draft(operations)

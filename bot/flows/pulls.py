@@ -5,14 +5,14 @@ from sqlalchemy import update
 from bot.core.comments import Command, read_comment
 from bot.core.notes import Note, Place, note
 from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
-from bot.edits.operations import Operation, restored
+from bot.edits.operations import Operation
 from bot.flows.conversation import admit
+from bot.flows.inline import place_of
 from bot.flows.intake import store_event
-from bot.flows.proposing import Lineage, show
+from bot.flows.proposing import Lineage, redraft, show
 from bot.flows.requests import handle_request, workshop_of
 from bot.flows.reviewing import review
 from bot.flows.turn import Target, Turn
-from bot.flows.workshop import Workshop
 from bot.gitea.events import Event, shortened
 from bot.messages.replies import paragraphs
 from bot.store import proposals
@@ -31,10 +31,7 @@ def handle_review(turn: Turn) -> None:
     said = [(read_comment(shortened(found["body"]), name), None)] if found["body"].strip() else []
     parts = [
         *said,
-        *(
-            (read_comment(shortened(one["body"]), name), Place(one["path"], one["position"], one["position"]))
-            for one in inline
-        ),
+        *((read_comment(shortened(one["body"]), name), place_of(turn, found, one)) for one in inline),
     ]
     is_own = turn.is_own(pull)
     if not (is_own and found["state"] == "REQUEST_CHANGES"):
@@ -93,8 +90,14 @@ def _revise(turn: Turn, parts: list[tuple[str, Place | None]]) -> None:
 
 
 def handle_closed(turn: Turn) -> None:
+    """Or reopened: the events can overtake each other, so the pull request itself says which."""
     event, pull = turn.event, turn.pull
-    if pull is None or pull.state == "open":
+    if pull is None:
+        return
+    own = (Proposal.repo_id == event.repo_id, Proposal.pull_number == pull.number)
+    if pull.state == "open":
+        with turn.transaction() as (session, _):
+            session.execute(update(Proposal).where(*own).values(is_closed=False))
         return
     with turn.transaction() as (session, _):
         branches = [
@@ -102,7 +105,6 @@ def handle_closed(turn: Turn) -> None:
         ]
     if pull.merged and branches and turn.is_own(pull):
         turn.remote.delete_branch(branches[0], if_at=pull.head.sha)
-    own = (Proposal.repo_id == event.repo_id, Proposal.pull_number == pull.number)
     with turn.transaction() as (session, _):
         for_pull = (Proposal.thread == pull.number) | (Proposal.pull_number == pull.number)
         session.execute(
@@ -165,8 +167,7 @@ def handle_conflict(turn: Turn) -> None:
     applied, pull = _applied(turn), turn.pull
     if applied and pull:
         target = Target(pull.base.ref, turn.checkout.head(pull.base.ref))
-        workshop = Workshop(turn.checkout.codebase(target.commit), turn.language, turn.services.settings)
-        outcome = workshop.draft([operation for one in applied for operation in restored(details_of(one).operations)])
+        outcome = redraft(turn, applied, target.commit)
         intro = turn.voice()(
             "conflict_redone" if isinstance(outcome, Draft) else "conflict_stuck", branch=pull.base.ref
         )

@@ -39,7 +39,8 @@ def workshop_of(turn: Turn) -> Workshop:
 
 def issue_text(turn: Turn) -> str:
     issue = turn.remote.issue(turn.event.thread)
-    return read_comment(shortened(f"{issue['title']}\n\n{issue['body']}"), turn.services.bot.login).text
+    written = shortened(f"{issue['title']}\n\n{issue['body']}")
+    return read_comment(written, turn.services.bot.login, with_commands=False).text
 
 
 def handle_request(turn: Turn, command: Command, scope: Place | None = None) -> None:
@@ -54,9 +55,10 @@ def handle_request(turn: Turn, command: Command, scope: Place | None = None) -> 
         and _amend(turn, workshop, text, _open_proposal(turn))
     ):
         return
-    earlier = turn.requests[0].data["text"] if turn.requests else turn.event.title if turn.event.comment_id else ""
+    earlier = turn.requests[0].data["text"] if turn.requests else turn.event.title
+    earlier = "" if earlier in text else earlier
     # "@smid kun je dit oppakken?" is about the issue itself.
-    if turn.event.comment_id and not turn.event.is_pull and not turn.requests and _POINTS_AT_THE_ISSUE.fullmatch(text):
+    if earlier and not turn.event.is_pull and not turn.requests and _POINTS_AT_THE_ISSUE.fullmatch(text):
         own = workshop.read(text)
         is_empty = not (getattr(own, "operations", None) or getattr(own, "question", None))
         if is_empty and (not asks_a_question(text) or len(text.split()) <= 5):

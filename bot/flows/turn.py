@@ -142,7 +142,9 @@ class Turn:
         return Target(pull.head.ref, commit, pull, self.is_own(pull))
 
     def _pull_of_issue(self) -> Pull | None:
-        numbers = [one.pull_number for one in self.proposals() if one.state == "applied" and not one.is_closed]
+        with self.transaction() as (session, _):
+            opened = proposals.with_open_pull(session, self.event.repo_id)
+        numbers = [one.pull_number for one in opened if proposals.details_of(one).closes == self.event.thread]
         pull = self.remote.pull(numbers[-1]) if numbers else None
         return pull if pull and pull.state == "open" else None
 

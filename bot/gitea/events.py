@@ -19,6 +19,7 @@ _KINDS = {
     ("pull_request_comment", "created"): "comment",
     ("pull_request", "opened"): "pull_opened",
     ("pull_request", "closed"): "pull_closed",
+    ("pull_request", "reopened"): "pull_closed",
     ("pull_request_sync", "synchronized"): "pull_pushed",
     ("pull_request_review_request", "review_requested"): "activity",
     ("pull_request_review_comment", "reviewed"): "activity",

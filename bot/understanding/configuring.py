@@ -9,9 +9,11 @@ from bot.edits.operations import Operation, SetConfig
 from bot.edits.secrets import SECRET_NAME
 from bot.retrieval.words import FILLER, plain_words, stem
 from bot.source.facts import Entry
+from bot.understanding.bare_texts import is_label
 from bot.understanding.numbers import new_numbers, unit_of, value_of
 from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, cues_of, has, vocabulary
 
+_MOST_LOOSE_WORDS = 4
 Value = str | int | float | bool | None
 
 
@@ -131,7 +133,26 @@ def _described(request: Request, settings: list[Setting]) -> list[Setting]:
     is_evident = best >= 1.3 or (
         best >= 0.9 and all(setting.key.startswith("app.") for score, setting in scored if score == best)
     )
-    return [setting for score, setting in scored if score > best - 0.25] if is_evident else []
+    fitting = [setting for score, setting in scored if score > best - 0.25] if is_evident else []
+    return [setting for setting in fitting if _is_all_about(request, setting, ordered)]
+
+
+def _is_all_about(request: Request, setting: Setting, ordered: list[Token]) -> bool:
+    """Whether little of the order is left once the setting's name and its comment are taken out."""
+    above = request.codebase.snapshot.lines(setting.path)[max(setting.entry.line - 12, 0) : setting.entry.line]
+    terms = {stem(word) for word in plain_words(f"{setting.key} {' '.join(above)}")}
+    left = [
+        token
+        for token in ordered
+        if not (token.cues or request.is_filler(token) or request.subjects(token))
+        and not any(sense.get(term, 0) > 0.3 for sense in request.meanings(token) for term in terms & sense.keys())
+    ]
+    labels = [
+        token
+        for token in request.unused("quote")
+        if is_label(request.codebase, token.text) and not has(request.near(token, 1, 0), "to")
+    ]
+    return len(left) <= _MOST_LOOSE_WORDS and not (labels and len(labels) == len(request.unused("quote", "number")))
 
 
 def _present(request: Request, setting: Setting) -> str:

@@ -48,3 +48,13 @@ def _is_list_mark(request: Request, token: Token) -> bool:
     return request.text[token.start - 1 : token.start] == "#" or (
         not request.text[line_start : token.start].strip() and request.text[token.end : token.end + 1] in (".", ")")
     )
+
+
+def counts_things(request: Request, number: Token) -> bool:
+    """`maximaal 5 contacten`: no length and no size."""
+    return not unit_of(request, number, "size") and any(
+        word.kind == "word"
+        and not request.is_filler(word)
+        and not word.cues & {"characters", "max", "min", "to", "should", "instead", "asking", "and", *VERBS}
+        for word in request.near(number, 0, 1)
+    )

@@ -14,6 +14,7 @@ from bot.retrieval.codebase import Codebase
 from bot.retrieval.mentions import mentions_in, stack_frames
 from bot.understanding.bare_texts import with_quotes
 from bot.understanding.configuring import read_config
+from bot.understanding.overreach import asks_for_more
 from bot.understanding.pointing import read_pointing
 from bot.understanding.renaming import read_renames
 from bot.understanding.replacing import is_screen_text, read_replacements, texts_in
@@ -82,6 +83,8 @@ def read_request(
             for found in reader(request):
                 operations += found
     operations = list(dict.fromkeys(operations or ([] if request.doubts else _deletions(request))))
+    if asks_for_more(request, operations):
+        return Reading([], [], None)
     is_begun = operations or any(doubt.choices for doubt in request.doubts)
     unread = _unread_orders(request) + _unread_texts(request) + _unread_arrows(request) if is_begun else []
     points = [_point(doubt) for doubt in request.doubts]

@@ -12,7 +12,7 @@ from bot.retrieval.words import count_terms, plain_words, stem
 from bot.source.facts import Rule
 from bot.source.php_rules import RULE_NAME
 from bot.source.selection import is_test
-from bot.understanding.numbers import new_numbers, unit_of, value_of
+from bot.understanding.numbers import counts_things, new_numbers, unit_of, value_of
 from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
 from bot.understanding.scope import distance_in, fits
 
@@ -57,6 +57,11 @@ class Site(NamedTuple):
         """What is validated: the same for StoreBookRequest, UpdateBookRequest and BookApiController."""
         own = self.name_terms - _CREATING - _UPDATING - _PLUMBING
         return frozenset(own or map(stem, plain_words(self.path.split("/")[-2:][0])))
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether `max` limits its number or its items, and not its length."""
+        return any(item.text in ("array", "integer", "int", "numeric") for item in self.rule.items)
 
     def is_for(self, actions: frozenset[str]) -> bool:
         return bool(actions & (self.name_terms | set(count_terms(self.function))))
@@ -132,6 +137,16 @@ def _read_one(
         or token in written
         or any(other in written for other in request.sentence_of(token))
     ]
+    numbers = new_numbers(request, tokens, set())
+    if (
+        not written
+        and numbers
+        and not has(tokens, "characters")
+        and all(counts_things(request, one) for one in numbers)
+    ):
+        sites = [site for site in sites if site.is_counted and not site.rule.field.endswith("_id")]
+        if has(request.sentence_of(numbers[0]), "showing"):
+            return []
     groups = _groups(
         request,
         sites,

@@ -1,0 +1,63 @@
+"""Requests that hold the words of an exact operation but ask for more: a new field, a button beside another."""
+
+from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule
+from bot.understanding.request import VERBS, Request, Token, has
+
+_THINGS = ("field", "button", "column", "label", "widget")
+_LOOSE_DOUBTS = ("field_ambiguous", "field_needed", "limit_needed", "config_ambiguous", "value_needed")
+
+
+def asks_for_more(request: Request, operations: list[Operation]) -> bool:
+    offered = [one for doubt in request.doubts for choice in doubt.choices for one in choice.operations]
+    replacements = [one for one in operations + offered if isinstance(one, ReplaceText)]
+    quotes = [token for token in request.tokens if token.kind == "quote"]
+    for text, is_new in {pair for one in replacements for pair in ((one.old, False), (one.new, True))}:
+        own = [token for token in quotes if token.text.strip() == text.strip()]
+        if own and all(_is_landmark(request, token) or _is_to_be_made(request, token, is_new) for token in own):
+            return True
+        if is_new and any(has(request.near(token, 0, 1), "if", "when") for token in own):
+            return True
+    # These two are read from loose words, which a feature request has as well.
+    is_loose = any(isinstance(one, SetRule | SetConfig) for one in operations) or (
+        not operations and any(doubt.notes[0].key in _LOOSE_DOUBTS for doubt in request.doubts)
+    )
+    return is_loose and any(_needs_code(request, token) for token in request.unused("word", "name"))
+
+
+def _lead_in(request: Request, token: Token, count: int) -> list[Token]:
+    """The words just before the token, the nearest first, as far back as another quote."""
+    earlier = request.near(token, count, 0)[::-1]
+    return earlier[: next((at for at, other in enumerate(earlier) if other.kind in ("quote", "mark")), count)]
+
+
+def _is_landmark(request: Request, quote: Token) -> bool:
+    """`naast "Opslaan"`, `below the button "Save"`."""
+    for word in _lead_in(request, quote, 4):
+        if "beside" in word.cues:
+            return True
+        if not word.cues & {"the", *_THINGS}:
+            break
+    return False
+
+
+def _is_to_be_made(request: Request, quote: Token, is_new: bool) -> bool:
+    """`een veld "Kleur" erbij`, `add a "Draft" badge`. In `er staat een knop "Opslaan"` it is there already."""
+    before = _lead_in(request, quote, 4)
+    is_a_thing = has(before, "a") and has([*before, *request.near(quote, 0, 1)], *_THINGS)
+    return is_a_thing and (is_new or has(request.clause_of(quote), "add", "gaining"))
+
+
+def _needs_code(request: Request, token: Token) -> bool:
+    sentence = request.sentence_of(token)
+    is_ordered = any(other.is_used for other in sentence) or has(
+        sentence, *VERBS, "should", "required", "optional", "max"
+    )
+    if not is_ordered or request.is_excluded(token):
+        return False
+    is_a_new_field = (
+        "a" in token.cues
+        and has(request.near(token, 1, 3), "field", "optional")
+        and (has(sentence, "add", "gaining", "beside") or has(request.near(token, 1, 0), "optional"))
+    )
+    is_conditional = "if" in token.cues and has(sentence, "required", "optional")
+    return "programming" in token.cues or is_a_new_field or is_conditional
