@@ -13,7 +13,7 @@ _PACKAGES = {
     "servers": ["redis-server", "meilisearch==1.5.1", "postgresql"],
     "tools": ["php", "bubblewrap", "tesseract"],
     "browser": ["firefox", "geckodriver", "gtk3", "alsa-lib", "dbus", "xorg-libxtst", "fonts-conda-forge"],
-    "llama": ["llama.cpp=*=cpu*"],
+    "llama": ["llama.cpp * cpu*"],
 }
 
 
