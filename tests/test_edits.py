@@ -262,6 +262,7 @@ def test_the_keys_that_a_locale_lacks(open_app):
         "De titel van een melding moet verplicht zijn zodra er een foto bij zit",
         'Vervang "Afhandelen" door "Heropenen" wanneer de melding gesloten is',
         "Bitte Skonto ergänzen: Standard 2 % bei Zahlung innerhalb von 10 Tagen, gültig für Stammkunden im Inland",
+        'Ik klik op "Afhandelen" en daarna sta ik weer op "Onthoud Mij"',
         "Toon maximaal 5 meldingen met hun titel",
         "De tijdzone moet per gebruiker instelbaar zijn, standaard UTC",
     ],

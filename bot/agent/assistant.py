@@ -170,6 +170,8 @@ class Assistant:
                 if discovery.paths and ending.reason != "cancelled"
                 else []
             )
+            if ending.reason == "finished" and said:
+                return Answer([note("model_left_as_is")], remarks=[*said, *report])
             return Answer([note("model_no_change")], remarks=[*said, *likely, *report])
         draft = finished(bench.workspace, bench.operations, self.remarks)
         title = ending.arguments["title"].strip() or request.partition("\n")[0]

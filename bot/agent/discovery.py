@@ -20,6 +20,8 @@ from bot.retrieval.ranking import reasons, search
 from bot.source.selection import EVERYDAY_LANGUAGES, is_test, locale_of
 
 WHOLE_FILE_LINES = 45
+WHOLE_LEADING_FILE_LINES = 110
+LEADING_FILES = 2
 RELATED_FILES = 14
 
 
@@ -58,13 +60,13 @@ class Discovery:
             else []
         )
         for depth in range(2):
-            for path in self.paths[:7]:
+            for rank, path in enumerate(self.paths[:7]):
+                is_leading = rank < LEADING_FILES
                 last = codebase.snapshot.files[path].chunks[-1].last_line
-                self._places += (
-                    [Place(path)]
-                    if last <= WHOLE_FILE_LINES
-                    else [passage.place for passage in passages[path][depth : depth + 1]]
-                )
+                # A passage that nothing in the request matches is the file's imports.
+                fitting = [passage.place for passage in passages[path] if passage.score > 0 or is_leading]
+                is_short = last <= (WHOLE_LEADING_FILE_LINES if is_leading else WHOLE_FILE_LINES)
+                self._places += [Place(path)] if is_short else fitting[depth : depth + 1 + is_leading]
 
     def _related(self) -> list[str]:
         graph = self._codebase.graph
@@ -86,7 +88,7 @@ class Discovery:
 
     def task(self, thread: str, code_tokens: int, request_tokens: int) -> str:
         codebase, translations = self._codebase, self._codebase.graph.translations
-        context = pack_context(self._places, codebase.snapshot, code_tokens)
+        context = pack_context(self._places, codebase.snapshot, code_tokens, longest_share=0.45)
         shown = {place.path for place in context.places}
         migrations = [path for path in codebase.snapshot.files if re.search(r"[Mm]igrations/\d{4}_", path)]
         # Where a team keeps a few locales by hand it wants them all; a long list is a translation service's.

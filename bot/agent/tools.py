@@ -212,7 +212,7 @@ def rename(bench: Bench, kind: str, old: str, new: str) -> str:
 
 
 def set_rule(bench: Bench, path: str, field: str, rule: str, remove: bool = False) -> str:
-    """Set one validation rule, such as max:100, on a field that already has rules."""
+    """Set one validation rule, such as max:100, on a field that already has rules. For a new field, use edit."""
     return bench.apply(ops.SetRule(field, rule, bench.existing(path), remove=remove))
 
 

@@ -18,7 +18,6 @@ from bot.source.snapshot import Snapshot
 
 PREVIEW_LINES = 10  # what Gitea shows of a permalink
 SHORTEST_PASSAGE_TOKENS = 60
-LONGEST_PASSAGE_SHARE = 0.2
 
 
 class Passage(NamedTuple):
@@ -92,10 +91,10 @@ class Context(NamedTuple):
     places: list[Place]  # exactly the lines that `text` holds
 
 
-def pack_context(places: Iterable[Place], snapshot: Snapshot, budget: int) -> Context:
+def pack_context(places: Iterable[Place], snapshot: Snapshot, budget: int, longest_share: float = 0.2) -> Context:
     """As many of the places as fit, in order, with no line twice, each after a line on its folder."""
     blocks, packed, folders, seen = [], list[Place](), set(), set()
-    ceiling = max(int(budget * LONGEST_PASSAGE_SHARE), SHORTEST_PASSAGE_TOKENS)
+    ceiling = max(int(budget * longest_share), SHORTEST_PASSAGE_TOKENS)
     for place in places:
         lines = snapshot.lines(place.path)
         first, last = max(place.start, 1), min(place.end or len(lines), len(lines))

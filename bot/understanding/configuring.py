@@ -222,7 +222,8 @@ def _is_introduced(request: Request, token: Token) -> bool:
     is_before_verb = has(request.after(token, 1), "instead") or any(
         other.text.lower() in ("worden", "zijn", "sein", "werden") for other in request.after(token, 1)
     )
-    is_last = all(other.cues or other.kind == "mark" or request.is_filler(other) for other in request.near(token, 0, 1))
+    following = request.near(token, 0, 4 if token.kind == "word" and token.text.islower() else 1)
+    is_last = all(other.cues or other.kind == "mark" or request.is_filler(other) for other in following)
     is_ordinary = token.kind == "word" and (
         token.cues or (request.is_filler(token) and not request.graph.translations.locales_of(token.text))
     )

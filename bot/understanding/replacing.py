@@ -12,7 +12,7 @@ from bot.source.literals import fold, phrase_pattern
 from bot.source.selection import is_test
 from bot.understanding.bare_texts import is_label
 from bot.understanding.locating import locate
-from bot.understanding.pairs import POSSIBLE, Pair, pair_up
+from bot.understanding.pairs import CERTAIN, POSSIBLE, Pair, pair_up
 from bot.understanding.request import VERBS, Request, Token, has
 from bot.understanding.scope import read_scope
 from bot.understanding.targets import Target
@@ -41,6 +41,7 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
     )
     if not has(request.tokens, *VERBS, "should", "arrow", "instead", "to"):
         pairs = [pair for pair in pairs if is_screen_text(request, pair.old) and not is_screen_text(request, pair.new)]
+    pairs = [pair for pair in pairs if not _is_story(request, pair)]
     # A weak link between two more quotes is story, once a sure one has been found.
     pairs = [pair for pair in pairs if pair.strength > POSSIBLE] or pairs[:1]
     for pair in pairs:
@@ -66,6 +67,20 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
                 if scope.tests or request.wants("tests")
                 else []
             )
+
+
+def _is_story(request: Request, pair: Pair) -> bool:
+    """A bug report quotes labels too: 'I press "Save" and it stays on "Draft"'."""
+    first, second = sorted(pair[:2], key=lambda token: token.at)
+    between, sentences = request.between(first, second), request.sentence_of(first) + request.sentence_of(second)
+    is_ordered = has(sentences, "change", "rename", "instead") or has(request.tokens, "saying")
+    if is_ordered or any("arrow" in token.cues and token.text != ">" for token in between):
+        return False
+    is_wished = has(sentences, "should") and (pair.strength == CERTAIN or len(between) < 3)
+    if is_label(request.codebase, pair.new.text) and is_label(request.codebase, pair.old.text):
+        return not is_wished and not has(request.sentence_of(pair.new)[:1], "should")
+    is_with = any(token.text.lower() in ("mit", "with") for token in between[-1:])
+    return is_with or (pair.strength == POSSIBLE and has(sentences, "gaining", "showing") and not is_wished)
 
 
 def _own_part(request: Request, pair: Pair, pairs: list[Pair], tokens: list[Token]) -> list[Token]:
