@@ -51,11 +51,12 @@ _SIGN_OFF = re.compile(
     r"\w*dank\w*|thank\w*|thx|merci|cheers|groet\w*|gru(ß|ss)|grü(ß|ss)e|regards|mvg|gr", re.IGNORECASE
 )
 _GREETING = re.compile(r"hoi|hi|hey|hallo|hello", re.IGNORECASE)
-_PLEASANT_TEXT = """top mooi prima super netjes perfect perfekt goed good gut great nice fijn lgtm ja yes ok oké klopt
+_PLEASANTRIES = frozenset(
+    """top mooi prima super netjes perfect perfekt goed good gut great nice fijn lgtm ja yes ok oké klopt
     ziet er uit zo het dit dat is je u wel alvast heel erg hartelijk hartelijke met vriendelijke voor de moeite hulp
     werk gedaan en looks that this to me you a lot very much many best kind for the help work job and sieht aus das
-    ist so sehr viele vielen schön dir mit freundlichen beste liebe und"""
-_PLEASANTRIES = frozenset(_PLEASANT_TEXT.split())
+    ist so sehr viele vielen schön dir mit freundlichen beste liebe und""".split()
+)
 _OBJECTION_TEXT = """stop wacht nooit eerst behalve mits tenzij zodra nadat morgen straks later wait hold never first
     except unless once tomorrow don warte halt erst außer falls später"""
 _OBJECTIONS = frozenset(_OBJECTION_TEXT.split()).union(*COMMON_WORDS.values())

@@ -33,41 +33,9 @@ _SKELETONS = {
     "php": b"%s;",
 }
 _CALLS = frozenset(
-    [
-        "extends",
-        "include",
-        "includeif",
-        "includewhen",
-        "includeunless",
-        "includefirst",
-        "each",
-        "yield",
-        "section",
-        "push",
-        "prepend",
-        "stack",
-        "lang",
-        "choice",
-        "json",
-        "js",
-        "method",
-        "class",
-        "style",
-        "checked",
-        "selected",
-        "disabled",
-        "required",
-        "readonly",
-        "props",
-        "aware",
-        "inject",
-        "component",
-        "slot",
-        "dd",
-        "dump",
-        "livewire",
-        "vite",
-    ]
+    """extends include includeif includewhen includeunless includefirst each yield section push prepend stack lang
+    choice json js method class style checked selected disabled required readonly props aware inject component slot
+    dd dump livewire vite""".split()
 )
 _BLOCKS = {
     "section": ("endsection", "stop", "show", "append", "overwrite"),

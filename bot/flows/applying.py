@@ -198,6 +198,5 @@ class Application:
 
 def applied_text(voice: Voice, proposal: Proposal, applied: Applied) -> str:
     key = "applied" if proposal.new_branch else "applied_commit"
-    return voice(
-        key, number=proposal.number, url=applied.pull.html_url, branch=applied.branch, commit=applied.commit[:10]
-    )
+    number = proposal.number if proposal.thread > 0 else proposal.id  # the API knows a proposal by its id
+    return voice(key, number=number, url=applied.pull.html_url, branch=applied.branch, commit=applied.commit[:10])

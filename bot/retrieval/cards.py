@@ -9,57 +9,9 @@ from bot.source.selection import is_test, locale_of
 
 MOST_CARDS = 60
 _SYNTAX = frozenset(
-    [
-        "abstract",
-        "app",
-        "array",
-        "blade",
-        "bool",
-        "boolean",
-        "catch",
-        "class",
-        "const",
-        "div",
-        "endforeach",
-        "endif",
-        "endsection",
-        "err",
-        "export",
-        "extends",
-        "false",
-        "final",
-        "fn",
-        "foreach",
-        "func",
-        "function",
-        "http",
-        "illuminate",
-        "import",
-        "int",
-        "let",
-        "namespace",
-        "nil",
-        "null",
-        "param",
-        "php",
-        "private",
-        "protected",
-        "public",
-        "readonly",
-        "resources",
-        "return",
-        "self",
-        "span",
-        "src",
-        "static",
-        "string",
-        "throws",
-        "true",
-        "try",
-        "use",
-        "var",
-        "void",
-    ]
+    """abstract app array blade bool boolean catch class const div endforeach endif endsection err export extends
+    false final fn foreach func function http illuminate import int let namespace nil null param php private
+    protected public readonly resources return self span src static string throws true try use var void""".split()
 )
 _SHORTEST_FUNCTION = 3
 

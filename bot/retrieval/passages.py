@@ -56,6 +56,8 @@ def passages_of(result: Search, codebase: Codebase) -> dict[str, list[Passage]]:
             Passage(file.path, chunk, scores.get(first + at, 0) + max(0, 0.6 - 10 * (closest - meant.get(at, -1))))
             for at, chunk in enumerate(codebase.snapshot.files[file.path].chunks)
         ]
+        if len(listed) > 1 and listed[0].chunk.kind == "text" and listed[1].chunk.kind == "class":
+            listed[0] = listed[0]._replace(score=listed[0].score / 4)  # imports name everything, and show nothing
         found[file.path] = sorted(listed, key=lambda passage: -passage.score)
     return found
 

@@ -13,27 +13,8 @@ ELEMENTS = ("button", "heading", "placeholder", "label", "tooltip", "column")
 _GENERIC = frozenset(
     map(
         stem,
-        [
-            "page",
-            "screen",
-            "view",
-            "text",
-            "label",
-            "button",
-            "word",
-            "app",
-            "resources",
-            "blade",
-            "php",
-            "js",
-            "vue",
-            "src",
-            "http",
-            "components",
-            "partials",
-            "show",
-            "display",
-        ],
+        """page screen view text label button word app resources blade php js vue src http components partials show
+        display""".split(),
     )
 )
 _PHRASE_LENGTH = 7

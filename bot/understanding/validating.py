@@ -21,22 +21,8 @@ _UPDATING = frozenset(map(stem, ["update", "edit"]))
 _PLUMBING = frozenset(
     map(
         stem,
-        [
-            "request",
-            "controller",
-            "api",
-            "form",
-            "base",
-            "rules",
-            "validate",
-            "validation",
-            "action",
-            "service",
-            "http",
-            "app",
-            "php",
-            "information",
-        ],
+        """request controller api form base rules validate validation action service http app php
+        information""".split(),
     )
 )
 _CUES = ("max", "min", "required", "optional")
