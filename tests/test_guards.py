@@ -125,3 +125,10 @@ def test_only_faults_that_the_change_brings_count(open_app):
 )
 def test_blade(template, is_valid):
     assert (syntax_fault("a.blade.php", template.encode()) is None) is is_valid
+
+
+@pytest.mark.parametrize(
+    "template", ["<?= '<?xml version=\"1.0\"?>' . PHP_EOL ?>", "{{{ $a }}}", "<?php // it's ?> 'a'"]
+)
+def test_blade_that_only_looks_broken(template):
+    assert syntax_fault("a.blade.php", template.encode()) is None

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import inflection
+from rapidfuzz.distance import OSA
 
 from bot.core.notes import Place
 from bot.laravel.application import Application
@@ -188,11 +189,16 @@ class Graph:
             or ref.kind not in CHECKED_KINDS
             or not path.startswith(application.root)
             or (namespace and namespace not in known)
-            or may_provide(application.packages, ref.kind, name)
+            or (may_provide(application.packages, ref.kind, name) and not self._is_like_own_component(ref))
             or (ref.kind == "key" and not self._is_key(name))
             or (ref.kind == "route" and self._may_be_unlisted(name))
         )
         return Standing.EXTERNAL if is_external else Standing.MISSING
+
+    def _is_like_own_component(self, ref: Ref) -> bool:
+        """A slip in the name of one of the application's components, which no package would happen to have."""
+        is_telling = ref.kind == "component" and (len(ref.name) >= 8 or "." in ref.name)
+        return is_telling and any(OSA.distance(ref.name, own) <= 2 for own in self.names_of("component"))
 
     def would_show_bare(self, ref: Ref) -> bool:
         """Whether the page would show the key itself if no lang file of the application had it."""

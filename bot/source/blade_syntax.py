@@ -14,9 +14,18 @@ class Construct(NamedTuple):
     code_end: int = 0  # a directive's code is its arguments, with their brackets
 
 
-_OPENING = re.compile(rb"\{\{--|@?\{\{|@?\{!!|<\?(?:php\b|=)|@(?<![\w]@)@?\w+(?:::\w+)?")
-_CLOSERS = {b"{{--": b"--}}", b"{{": b"}}", b"{!!": b"!!}", b"<?php": b"?>", b"<?=": b"?>", b"@php": b"@endphp"}
-_KINDS = {b"{{--": "comment", b"{{": "echo", b"{!!": "echo"}
+_OPENING = re.compile(rb"\{\{--|@?\{\{\{?|@?\{!!|<\?(?:php\b|=)|@(?<![\w]@)@?\w+(?:::\w+)?")
+_CLOSERS = {
+    b"{{--": b"--}}",
+    b"{{": b"}}",
+    b"{{{": b"}}}",
+    b"{!!": b"!!}",
+    b"<?php": b"?>",
+    b"<?=": b"?>",
+    b"@php": b"@endphp",
+}
+_KINDS = {b"{{--": "comment", b"{{": "echo", b"{{{": "echo", b"{!!": "echo"}
+_IN_PHP = re.compile(rb"""\?>|'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+"|(?://|#)(?:(?!\?>).)*""")
 _BRACKET = re.compile(rb"[ \t]*\(")
 _INSIDE_BRACKETS = re.compile(rb"""[()]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|/\*.*?\*/|//[^\n)]*""", re.DOTALL)
 # `@click="…"` and `@submit.prevent` belong to Alpine or Vue; `@media` to CSS.
@@ -35,6 +44,8 @@ def constructs(content: bytes) -> Iterator[Construct]:
         elif opener in _CLOSERS and not bracket:
             closer = _CLOSERS[opener]
             close = -1 if closer in exhausted else content.find(closer, at)
+            if close >= 0 and closer == b"?>":
+                close = next((token.start() for token in _IN_PHP.finditer(content, at) if token[0] == closer), close)
             if close < 0 and closer == b"?>":
                 close, closer = len(content), b""
             if close < 0:
