@@ -186,3 +186,13 @@ def test_a_commit_parses_only_what_changed_and_equals_a_fresh_index(tmp_path, mo
             name: sorted(paths) for name, paths in fresh.graph.symbols.names(kind).items()
         }
     assert V + "welkom.blade.php" in first.graph.symbols.names("key")["meldingen.nieuw"]
+
+
+def test_a_misspelt_component_is_not_taken_for_a_packages(open_app):
+    files = {
+        "composer.json": '{"require": {"laravel/framework": "^11", "blade-ui-kit/blade-icons": "^1"}}',
+        "resources/views/components/forms/input.blade.php": "<input>",
+        "resources/views/a.blade.php": "<x-forms.inpt /> <x-heroicon-o-bell />",
+    }
+    graph, path = open_app(files).graph, "resources/views/a.blade.php"
+    assert [graph.standing(path, ref).value for ref in graph.snapshot.files[path].refs] == ["missing", "external"]

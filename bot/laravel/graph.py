@@ -198,7 +198,8 @@ class Graph:
     def _is_like_own_component(self, ref: Ref) -> bool:
         """A slip in the name of one of the application's components, which no package would happen to have."""
         is_telling = ref.kind == "component" and (len(ref.name) >= 8 or "." in ref.name)
-        return is_telling and any(OSA.distance(ref.name, own) <= 2 for own in self.names_of("component"))
+        own = (name.removeprefix("components.") for name in self.views.paths if name.startswith("components."))
+        return is_telling and any(OSA.distance(ref.name, name) <= 2 for name in own)
 
     def would_show_bare(self, ref: Ref) -> bool:
         """Whether the page would show the key itself if no lang file of the application had it."""
