@@ -4,6 +4,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.browser import find, page_text, sign_in_to_gitea
+from tests.support.forge import Project
 from tests.support.servers import wait_for
 
 REMEMBER = '@smid Vervang "Onthoud Mij" → "Ingelogd blijven" op de inlogpagina'
@@ -225,3 +226,17 @@ def test_a_rule_that_is_redone_keeps_the_rules_of_others(project, issue):
     assert "Voorstel 2" in issue.say("Akkoord apply")
     issue.say("Akkoord apply")
     assert project.read("AGENTS.md", project.pulls[0]["head"]["ref"]) == "- Van Bram.\n- Schrijf tests met Pest.\n"
+
+
+def test_a_mirror_gets_a_diff_and_no_push(forge, team, project):
+    source = {
+        "clone_addr": f"{forge.url}/{project.name}.git",
+        "auth_username": "beheer",
+        "auth_password": forge.server.password,
+    }
+    made = forge.admin(
+        "POST", "/repos/migrate", repo_owner=team.name, repo_name="spiegel", mirror=True, private=True, **source
+    )
+    issue = Project(team, made["full_name"]).issue()
+    assert "<x-knop>Klaar" in issue.say(BUTTON)
+    assert "is een mirror" in issue.say("Akkoord apply")

@@ -1,6 +1,7 @@
 import time
 
 import pytest
+import requests
 
 from bot.flows.lookups import activity_in
 from bot.gitea.client import Gitea
@@ -208,3 +209,21 @@ def test_a_key_that_only_other_locales_still_have_is_missed(project):
     found = findings(pull.wait_for_review())
     assert any("`auth.remember` verdwijnt" in body for body in found.values())
     assert all(path != "tsconfig.json" for path, _ in found)
+
+
+def test_a_reply_under_an_inline_comment_brings_its_line(forge, project, own):
+    review = own.review(comments=[(INDEX, 10, "Is dit duidelijk?")], by=forge.bram)
+    # Only the web form can reply to an inline comment.
+    web = requests.Session()
+    web.post(f"{forge.url}/user/login", {"user_name": "anna", "password": forge.server.password})
+    form = {"origin": "timeline", "side": "proposed", "path": INDEX, "line": 10, "single_review": "true"}
+    web.post(
+        f"{forge.url}/{project.name}/pulls/{own.number}/files/reviews/comments",
+        form
+        | {
+            "_csrf": web.cookies["_csrf"],
+            "reply": review["id"],
+            "content": f'@{project.team.bot.login} maak hier "Opslaan" van',
+        },
+    ).raise_for_status()
+    assert "<x-knop>Opslaan" in own.next_reply()

@@ -103,6 +103,8 @@ INSTALL_LOCK = true
 JWT_SIGNING_ALGORITHM = HS256
 [webhook]
 ALLOWED_HOST_LIST = {allowed_hosts}
+[migrations]
+ALLOW_LOCALNETWORKS = true
 [queue]
 TYPE = channel
 [cron.update_checker]
