@@ -176,3 +176,8 @@ def test_meilisearch_mends_typos_keeps_repositories_apart_and_may_be_down(tmp_pa
     meilisearch.stop()
     assert sources(codebase, 'waar staat het "wachtwoord beleid"?')
     assert "Meilisearch" in library.complete(codebase, print)[0]
+
+
+def test_a_slightly_misspelt_text_is_found_without_meilisearch(app):
+    answer = respond(app, 'Waar komt "Aleen behandelars mogen dit" vandaan?', Command.ASK)
+    assert answer.facts[0].values["text"] == "Alleen behandelaars mogen dit."

@@ -137,6 +137,7 @@ def _quoted(phrase: str, language: Language, codebase: Codebase) -> list[Occurre
     found = [one for one in found if fold(one.text.value).strip(" .!:") == needle] or (found if " " in needle else [])
     if not found and " " in needle:
         found = _own(texts.filled_in(needle))
+        found = found or (_own(texts.similar(needle, most=1, cutoff=90)) if len(needle) > 12 else [])
         typos = codebase.engines.typos
         found = found or _own(
             [one for meant in (typos.phrases(phrase) if typos else ()) for one in texts.containing(meant)]
