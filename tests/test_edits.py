@@ -275,3 +275,13 @@ def test_a_feature_request_is_not_read_as_an_exact_change(app, text):
 def test_a_typo_is_mended_within_the_quoted_text(app):
     outcome = respond(app, 'typo: Onthoud moet Onthou zijn (in "Onthoud Mij")')
     assert added(outcome) == {"lang/nl/auth.php": ["'remember' => 'Onthou Mij',"]}
+
+
+def test_both_is_never_one_place(open_app):
+    codebase = open_app({V + "factuur.blade.php": "<b>Printen</b>", V + "bon.blade.php": "<b>Printen</b>"})
+    assert isinstance(respond(codebase, 'Vervang "Printen" door "Afdrukken" op beide factuur schermen'), Question)
+
+
+def test_the_rule_after_rather_than_is_the_old_one(app):
+    (lines,) = added(respond(app, "The titel of a melding should be optional rather than required")).values()
+    assert "nullable" in lines[0] and "required" not in lines[0]

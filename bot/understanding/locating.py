@@ -45,7 +45,16 @@ def locate(
         targets = _nearest(by_description(targets, scope), scope)
         targets = by_element([target for target in targets if target.shown_at] or targets, scope.elements)
     elif scope.excluded_words or (scope.words and not scope.places):
-        targets = by_description(targets, scope)
+        described = by_description(targets, scope)
+        # "Both screens" cannot be one place, so the words have missed another.
+        if (
+            len(targets) > 1
+            and sum(len(one.places or one.matches) for one in described) == 1
+            and not scope.excluded_words
+        ):
+            doubt = doubt or note("text_ambiguous", text=old)
+        else:
+            targets = described
 
     if scope.is_one and not scope.places:
         targets = [Target(target.codebase, [match]) for target in targets for match in target.matches]

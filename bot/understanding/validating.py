@@ -216,6 +216,7 @@ def _wanted_rules(
             else []
         )
     marks = [token for token in tokens if token.cues & {"required", "optional"} and token not in written]
+    marks = [token for token in marks if not has(request.near(token, 1, 0), "instead")]
     asked = [
         token
         for token in marks
