@@ -20,6 +20,7 @@ SETUP_SECONDS = 1800
 MEMORY_BYTES = 3 * 1024**3
 FILE_BYTES = 256 * 1024**2
 OUTPUT_BYTES = 6000
+_MOUNT = "/repository"  # where a command sees the code
 _SYSTEM = (
     "/usr",
     "/bin",
@@ -142,8 +143,8 @@ class Sandbox:
                     _check_out(self._trusted, work)
                     ran = _confined(
                         self._setup_command,
-                        ["--bind", str(work), "/work"],
-                        f"/work/{self._root}",
+                        ["--bind", str(work), _MOUNT],
+                        f"{_MOUNT}/{self._root}",
                         SETUP_SECONDS,
                         with_network=True,
                     )
@@ -170,7 +171,7 @@ class Sandbox:
                     (work / change.path).parent.mkdir(parents=True, exist_ok=True)
                     (work / change.path).write_bytes(change.after)
                     (work / change.path).chmod(int(change.mode[-3:], 8))
-            mounts = ["--bind", str(work), "/work"]
+            mounts = ["--bind", str(work), _MOUNT]
             for name in _DEPENDENCIES:
                 # A set-up could leave a link there, to have some folder of this machine mounted.
                 if (
@@ -178,5 +179,5 @@ class Sandbox:
                     and (installed / name).is_dir()
                     and (installed / name).resolve().is_relative_to(self._cache_folder.resolve())
                 ):
-                    mounts += ["--ro-bind", str(installed / name), f"/work/{self._root}{name}"]
-            return _confined(command, mounts, f"/work/{self._root}", SECONDS)
+                    mounts += ["--ro-bind", str(installed / name), f"{_MOUNT}/{self._root}{name}"]
+            return _confined(command, mounts, f"{_MOUNT}/{self._root}", SECONDS)
