@@ -17,7 +17,6 @@ def _all(names: str, *takes: Takes) -> dict[str, tuple[Takes, ...]]:
 
 _VIEW, _KEY, _ROUTE, _GATE = Takes("view"), Takes("key"), Takes("route"), Takes("gate", optional=True)
 _MAYBE_VIEW, _MAYBE_KEY = Takes("view", optional=True), Takes("key", optional=True)
-_ROUTE_TEST = Takes("route", optional=True)
 _CONFIG, _URL = Takes("config", optional=True), Takes("url", optional=True)
 _VIEW_FACTORY = re.compile(r"view\w*(\(\))?$|factory$|['\"]view['\"][\])]$", re.IGNORECASE)
 _REDIRECTOR = re.compile(r"(redirect\w*|url\w*)(\(\))?$", re.IGNORECASE)
