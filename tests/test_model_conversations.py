@@ -1,11 +1,14 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import requests
 
 from tests.support.model import call, calls, finish, routes, says
 from tests.support.servers import wait_for
 from tests.test_agent import FILLABLE, MODEL, REQUEST
 
+LAST_MODEL_JOB = "SELECT state, failures FROM jobs WHERE lane = 'model' ORDER BY id DESC LIMIT 1"
 RUNNER = "#!/usr/bin/env php\n<?php require $argv[1];\n"
 PHP_TEST = """<?php
 use App\\Prijs;
@@ -60,7 +63,7 @@ def test_a_running_job_can_be_steered_and_holds_nothing_up(issue, model):
     gate = Gate(calls(FILLABLE, finish()))
     model.will(routes(), gate, calls(call("write", path="extra.txt", content="x"), finish()))
     issue.comment(f"@smid {REQUEST}")
-    assert gate.reached.wait(30)
+    assert gate.reached.wait(60)
     assert "Blijf" in issue.say('@smid Vervang "Onthoud Mij" door "Blijf"')
     assert "neem ik mee" in issue.say("@smid schrijf er ook een los tekstbestand bij")
     gate.opened.set()
@@ -72,7 +75,7 @@ def test_annuleer_stops_it(issue, model):
     gate = Gate(calls(FILLABLE, finish()))
     model.will(routes(), gate)
     issue.comment(f"@smid {REQUEST}")
-    assert gate.reached.wait(30)
+    assert gate.reached.wait(60)
     assert "stop" in issue.say("@smid annuleer")
     gate.opened.set()
     assert "geannuleerd" in issue.next_reply()
@@ -83,12 +86,33 @@ def test_a_stopped_bot_hands_its_job_back_and_resumes_it(lab, issue, model):
     gate = Gate(calls(finish()))
     model.will(routes(), calls(FILLABLE), gate)
     issue.comment(f"@smid {REQUEST}")
-    assert gate.reached.wait(30)
+    assert gate.reached.wait(60)
     lab.smid.stop(15)
     gate.opened.set()
+    left = lab.smid.sql(LAST_MODEL_JOB)
     lab.smid.start()
-    assert "'prioriteit'" in issue.next_reply(10)
+    assert left == [("waiting", 0)]
+    assert "'prioriteit'" in issue.next_reply(90)
     assert (len(model.requests), len(issue.bot_comments)) == (4, 2)
+
+
+def test_an_open_api_call_does_not_keep_a_job_from_being_handed_back(forge, lab, project, model):
+    gate = Gate(calls(FILLABLE, finish()))
+    model.will(routes(), gate)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(
+            requests.post,
+            f"{lab.smid.url}/agent/dryrun",
+            json={"repo": project.name, "user_goal": REQUEST},
+            headers={"Authorization": f"Bearer {forge.anna.token}"},
+        )
+        assert gate.reached.wait(60)
+        lab.smid.stop(15)
+    gate.opened.set()
+    left = lab.smid.sql(LAST_MODEL_JOB)
+    lab.smid.start()
+    wait_for(lambda: lab.smid.sql(LAST_MODEL_JOB) == [("done", 0)], "the job to end", 90)
+    assert left == [("waiting", 0)]
 
 
 def test_a_plan_is_added_to_and_confirmed(issue, model):
@@ -167,4 +191,4 @@ def test_a_models_findings_must_point_at_the_diff(project, model):
     assert [(one["position"], one["body"]) for one in pull.wait_for_review()["inline"]] == [
         (11, "Regel 11, `@bram` _(taalmodel)_")
     ]
-    wait_for(lambda: "user_id" in model.prompt(), "the diff in the prompt", 1)
+    assert "user_id" in model.prompt()

@@ -21,7 +21,7 @@ TICK_SECONDS = 1
 HEARTBEAT_SECONDS = 5
 CATCH_UP_SECONDS = 60
 TIDY_SECONDS = 3600
-FINISH_SECONDS = 8  # Docker kills a container ten seconds after asking it to stop
+FINISH_SECONDS = 7  # Docker kills a container ten seconds after asking it to stop
 
 
 class Runner:
@@ -36,9 +36,10 @@ class Runner:
         """Run this lane's jobs until none is ready. If the lane is full, those that fill it will look again."""
         queue, running = self._services.queue, self._running[lane]
         try:
-            while not self._stopping.is_set():
+            while True:
                 with self._locks[lane]:
-                    job = queue.claim(lane, running if lane == "quick" else ()) if len(running) < LANES[lane] else None
+                    has_room = len(running) < LANES[lane] and not self._stopping.is_set()
+                    job = queue.claim(lane, running if lane == "quick" else ()) if has_room else None
                     if job is None:
                         return
                     running.append(job.repo_id)
@@ -104,13 +105,17 @@ class Runner:
             threading.Thread(target=self.drain, args=[lane], name=lane, daemon=True).start()
 
     def stop(self) -> None:
-        """Finish what is nearly done, and hand back the rest."""
+        """Hand back slow work at once, and quick work if it does not end in time."""
         self._stopping.set()
         deadline = time.monotonic() + FINISH_SECONDS
-        while self._running["quick"] and time.monotonic() < deadline:
-            time.sleep(0.05)
+        for lock in self._locks.values():
+            with lock:
+                pass  # a claim that is under way must end first, or its job would stay with a process that is gone
         try:
-            self._services.queue.hand_back()
+            self._services.queue.hand_back(LANES.keys() - {"quick"})
+            while self._running["quick"] and time.monotonic() < deadline:
+                time.sleep(0.05)
+            self._services.queue.hand_back(LANES)
             self._services.database.set_value(f"worker:{self.name}", {"has_stopped": True})
         except UnavailableError as error:
             log.warning("%s", error)

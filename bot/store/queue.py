@@ -87,8 +87,9 @@ class Queue:
                         state="running", lease=uuid.uuid4().hex, lease_until=now + LEASE_SECONDS, runs=Job.runs + 1
                     )
                     job: Job | None = session.scalar(taken.returning(Job))
-                    if job:
-                        return job
+                if job:
+                    self._held.add(job.lease)
+                    return job
             except IntegrityError:
                 continue  # another worker has just started a job in that thread
 
@@ -140,14 +141,15 @@ class Queue:
             except UnavailableError as error:
                 log.warning("Leases cannot be renewed: %s", error)
 
-    def hand_back(self) -> None:
+    def hand_back(self, lanes: Collection[str]) -> None:
         """Let another worker go on with this one's jobs, without waiting for their leases to run out."""
-        self._update_held(state="waiting")
+        self._update_held(Job.lane.in_(lanes), state="waiting")
 
-    def _update_held(self, **values: Any) -> None:
+    def _update_held(self, *conditions: Any, **values: Any) -> None:
         if leases := list(self._held):
             with self._database.transaction() as session:
-                session.execute(update(Job).where(Job.state == "running", Job.lease.in_(leases)).values(values))
+                held = update(Job).where(Job.state == "running", Job.lease.in_(leases), *conditions)
+                session.execute(held.values(values))
 
     def sweep(self) -> None:
         """Return the jobs of workers that died. It counts as a failure, or a job that kills workers never ends."""

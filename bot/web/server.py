@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 import threading
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flask import Flask
@@ -25,14 +25,14 @@ THREADS = 32
 class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings, address: str) -> None:
         self._settings, self._address = settings, address
-        self._stop_worker: Callable[[], None] = lambda: None
+        self._stopping = threading.Thread()
         super().__init__()
 
     def load_config(self) -> None:
         # One process: without Redis, the queue that wakes the worker lives in its memory.
         options = {"bind": self._address, "workers": 1, "worker_class": "gthread", "threads": THREADS, "timeout": 120}
         options |= {"graceful_timeout": 10, "keepalive": 1, "loglevel": "warning", "control_socket_disable": True}
-        for name, value in (options | {"worker_exit": self._on_exit}).items():
+        for name, value in (options | {"post_worker_init": self._on_start, "worker_exit": self._on_exit}).items():
             if name in self.cfg.settings:
                 self.cfg.set(name, value)
 
@@ -40,13 +40,27 @@ class _Server(BaseApplication):  # type: ignore[misc]
         broker = Broker(self._settings)
         services = build_services(self._settings, broker)
         if not self._settings.redis_url:
-            self._stop_worker = start_worker(services, broker)
+            stop_worker = start_worker(services, broker)
+            self._stopping = threading.Thread(target=stop_worker)
         log.info("Listening on http://%s", self._address)
         return create_app(services)
 
+    def _on_start(self, worker: Any) -> None:
+        # Jobs are handed back at the signal: an open request may keep gunicorn waiting until it kills the process.
+        def on_signal(*details: object) -> None:
+            self._begin_stopping()
+            worker.handle_exit(*details)
+
+        signal.signal(signal.SIGTERM, on_signal)
+
+    def _begin_stopping(self) -> None:
+        with suppress(RuntimeError):  # it has begun already
+            self._stopping.start()
+
     def _on_exit(self, _server: Any, worker: Any) -> None:
         if worker.pid == os.getpid() and worker.booted:
-            self._stop_worker()
+            self._begin_stopping()
+            self._stopping.join()
             os._exit(0)  # a thread may be in a long call to the model; its job has been handed back
 
 
