@@ -82,17 +82,14 @@ class Bench:
         assert response.status_code == 202
         return response.json().get("job")
 
-    def until_replied(self, text):
-        event = self.event(self.project.issue(), text)
+    def until_replied(self, text, thread=None):
+        event = self.event(thread or self.project.issue(), text)
         started, job = time.time(), self.deliver(event)
-        return (
-            wait_for(
-                lambda: self.smid.sql("SELECT created_at FROM log WHERE job_id = ? AND kind = 'reply'", job),
-                "a reply",
-                300,
-            )[0][0]
-            - started
-        )
+        posted = "SELECT created_at FROM log WHERE job_id = ? AND kind IN ('reply', 'review')"
+        return wait_for(lambda: self.smid.sql(posted, job), "a reply", 300)[0][0] - started
+
+    def until_indexed(self):
+        wait_for(lambda: self.smid.sql("SELECT 1 FROM state WHERE data LIKE '%\"percent\": 100%'"), "the index", 900)
 
     def fetch(self):
         checkout = Checkout(self.services, self.remote)
@@ -100,7 +97,7 @@ class Bench:
 
     def warm_up(self):
         print(f"The first comment on a new repository: {self.until_replied('@smid ' + CHANGE):.1f} s")
-        wait_for(lambda: self.smid.sql("SELECT 1 FROM state WHERE data LIKE '%\"percent\": 100%'"), "the index", 900)
+        self.until_indexed()
         self.until_replied("@smid " + QUESTION)
 
     def receiver(self):
