@@ -3,7 +3,8 @@
 import tomllib
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pathspec import GitIgnoreSpec
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from bot.core.notes import RefusedError, note
 from config.settings import AccessMode
@@ -25,6 +26,17 @@ class RepositoryOptions(BaseModel):
     def _any_spelling(cls, values: dict[str, Any]) -> dict[str, Any]:
         return {name.lower().replace("-", "_"): value for name, value in values.items()}
 
+    @field_validator("ignore", "checks", mode="before")
+    @classmethod
+    def _listed(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("ignore")
+    @classmethod
+    def _patterns(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        GitIgnoreSpec.from_lines(patterns)  # raises a ValueError that names the pattern
+        return patterns
+
     def mode_under(self, operator_mode: str) -> str:
         return min(self.access_mode, operator_mode, key=_NARROWEST_FIRST.index)
 
@@ -34,7 +46,9 @@ def read_options(content: bytes) -> RepositoryOptions:
     try:
         return RepositoryOptions.model_validate(tomllib.loads(content.decode("utf-8-sig")))
     except ValidationError as error:
-        cause = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        cause = "; ".join(
+            f"{fault['loc'][0]}: {fault['msg'].replace('valid tuple', 'list')}" for fault in error.errors()
+        )
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         cause = str(error)
     raise RefusedError(note("options_broken", path=OPTIONS_FILE, cause=cause))

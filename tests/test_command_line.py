@@ -8,7 +8,7 @@ import pytest
 import requests
 import yaml
 
-from tests.support.forge import Forge, git, new_clone
+from tests.support.forge import Forge, commit_files, git, new_clone
 from tests.support.servers import SMID, GiteaServer, Process, Smid, free_port, wait_for
 
 ROOT = Path(__file__).parents[1]
@@ -183,3 +183,24 @@ def test_the_compose_file_has_no_default_secrets_and_checks_health():
     assert all("healthcheck" in service for service in services.values())
     for secret in ("GITEA_TOKEN", "POSTGRES_PASSWORD", "MEILI_MASTER_KEY"):
         assert f"${{{secret}:?" in text and f"${{{secret}:-" not in text
+
+
+def test_a_sha256_repository_is_read(tmp_path):
+    git(tmp_path, "init", "-q", "--object-format=sha256")
+    commit_files(tmp_path, {"a.blade.php": "<b>Onthoud Mij</b>\n"})
+    assert "+<b>Blijf" in smid_command("dryrun", "--repo", tmp_path, REMEMBER).stdout
+
+
+@pytest.mark.parametrize("pattern", ["lang\\nl\\", "!"])
+def test_a_broken_ignore_pattern_is_named(tmp_path, pattern):
+    done = smid_command("routes", "--repo", new_clone(tmp_path, {".smid.toml": f"ignore = ['{pattern}']"}))
+    assert done.returncode == 1 and done.stderr.startswith("smid: ") and "ignore" in done.stderr
+
+
+def test_an_odd_environment_gives_no_traceback(clone, tmp_path):
+    (file := tmp_path / "file").touch()
+    assert smid_command("routes", "--repo", clone, SMID_DATA_DIR=str(file)).stderr.startswith("smid: ")
+    assert (
+        "café"
+        in smid_command("dryrun", "--repo", clone, 'Vervang "Onthoud Mij" door "café"', PYTHONIOENCODING="ascii").stdout
+    )

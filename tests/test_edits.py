@@ -3,12 +3,16 @@ import pytest
 from bot.core.changes import shown_diff
 from bot.core.comments import Command
 from bot.core.outcomes import Draft, Question, Refusal
+from bot.flows.workshop import checked_text
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice
 from tests.conftest import respond
 
 V = "resources/views/"
 REQUEST = "app/Http/Requests/MeldingRequest.php"
+
+
+EXTRACT = 'Verplaats "Echt wissen?" naar de sleutel meldingen.wissen'
 
 
 def added(outcome):
@@ -214,6 +218,12 @@ def test_every_other_byte_stays(open_app):
         ('Vervang "Afhandelen" door "Klaar" en maak de knop groen en rond', "part_not_understood", 1),
         ("Hernoem meldingen.index naar meldingen.lijst", "name_ambiguous", 2),
         ("Hernoem de route home naar login", "name_taken", 0),
+        ('Vervang "Onthoud Mij" door "Onthoud Mij"', "already_so", 0),
+        (
+            "meldingen.edit is raar naast meldingen.store. Hernoem die eerste route naar meldingen.x",
+            "name_ambiguous",
+            2,
+        ),
         ("De titel mag wel wat langer", "limit_needed", 0),
         ("Zet throttle:3,1 op de route meldingen.store", "route_is_resource", 0),
         ("Voeg een veld prioriteit toe aan meldingen", "no_operation", 0),
@@ -232,6 +242,8 @@ def test_questions(app, text, key, options):
         ('Replace "a" with "b" in ../other/file.php', "path_outside"),
         ('Vervang "php" door "sh" in .gitea/workflows/ci.yml', "path_automation"),
         ("Gooi alles in routes/web.php weg", "wipe_refused"),
+        ('Vervang "Afhandelen" door "caf\ufffd"', "adds_undecoded"),
+        pytest.param("".join(f'"a{n}" → "b{n}"\n' for n in range(101)), "too_many_replacements", id="many"),
         ("Verwijder app/Models/Melding.php", "too_destructive"),
         ('Vervang "Afhandelen" door "Kla\u202ear"', "adds_invisible"),
         ('Zet meldingen.ontvangen in het Nederlands op "Bedankt!"', "check_failed"),
@@ -264,12 +276,18 @@ def test_the_keys_that_a_locale_lacks(open_app):
         "Bitte Skonto ergänzen: Standard 2 % bei Zahlung innerhalb von 10 Tagen, gültig für Stammkunden im Inland",
         'Ik klik op "Afhandelen" en daarna sta ik weer op "Onthoud Mij"',
         "Toon maximaal 5 meldingen met hun titel",
+        "De lijst is traag en laadt soms niet. MELDINGEN_PER_PAGINA op 10 is al geprobeerd, geen verschil, het is de query.",
+        "Zet meldingen.per_pagina op 50 voor wifi, 10 voor mobiel",
+        "Waarschuw bij 80% van meldingen.bewaartermijn graag",
+        "De titel moet maximaal 90 dagen bewaard worden",
+        "Een omschrijving moet een bijlage kunnen krijgen. Niet verplicht.",
+        "De titel mag maximaal 80 tekens zijn, maar dat zie je pas na het opslaan. Graag een teller eronder.",
         "De tijdzone moet per gebruiker instelbaar zijn, standaard UTC",
     ],
 )
 def test_a_feature_request_is_not_read_as_an_exact_change(app, text):
     outcome = respond(app, text)
-    assert isinstance(outcome, Question) and not outcome.options
+    assert isinstance(outcome, Question) and outcome.notes[0].key == "no_operation"
 
 
 def test_a_typo_is_mended_within_the_quoted_text(app):
@@ -285,3 +303,102 @@ def test_both_is_never_one_place(open_app):
 def test_the_rule_after_rather_than_is_the_old_one(app):
     (lines,) = added(respond(app, "The titel of a melding should be optional rather than required")).values()
     assert "nullable" in lines[0] and "required" not in lines[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("„Klik op „OK“ hier“", "Klik op „OK“ hier"),
+        ('“Wil je "dit" onthouden?”', 'Wil je "dit" onthouden?'),
+        ('"Klik op “OK” hier"', "Klik op “OK” hier"),
+        ("“Klik op “OK””", "Klik op “OK”"),
+        ('"Klik op \\"OK\\""', 'Klik op "OK"'),
+        ('"Blijf\r\ningelogd"', "Blijf ingelogd"),
+        ('"<!-- a --> ~~b~~"', "<!-- a --> ~~b~~"),
+        ('~~"A"~~ "B"', "B"),
+        ('"A"\n\n> Vervang "Wachtwoord" door "B"\n\n<!-- Vervang "Titel" door "C" -->', "A"),
+        ('**"Blijf"**', "Blijf"),
+        ('_"Blijf"_', "Blijf"),
+        ("_Blijf ingelogd_", "Blijf ingelogd"),
+        ("*Blijf ingelogd*", "Blijf ingelogd"),
+        ("Blijf ingelogd aub", "Blijf ingelogd"),
+        ("Blijf ingelogd a.u.b.", "Blijf ingelogd"),
+    ],
+)
+def test_the_new_text_is_read_whole_and_alone(app, written, meant):
+    outcome = respond(app, checked_text(f'Vervang "Onthoud Mij" door {written}'))
+    assert added(outcome) == {"lang/nl/auth.php": [f"'remember' => '{meant}',"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("De titel van een melding mag maximaal **120** tekens zijn", "'max:120'"),
+        ("Zet meldingen.per\\_pagina op −5", ", -5)"),
+        ("ZET MELDINGEN.PER_PAGINA OP 50", ", 50)"),
+        ("Vertaling voor auth.remember (nl): Blijf je hier?", "'Blijf je hier?'"),
+        ('De melding is nu "De melding is gesloten." en de klant wil graag "Klaar."', "'Klaar.'"),
+        ('Vervang "Versturen" door "Ga" op /meldingen/create. Bij het bewerken niet.', ">Ga<"),
+    ],
+)
+def test_other_ways_to_write_a_request(app, text, line):
+    ((written,),) = added(respond(app, text)).values()
+    assert line in written
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "after"),
+    [
+        ("'Prive\u0301 houden'", "Privé houden", "'Nieuw'"),
+        ('"Priv\\xc3\\xa9 houden"', "Privé", '"Nieuw houden"'),
+        ("'Welkom in ' . 'onze buurt'", "onze buurt", "'Welkom in ' . 'Nieuw'"),
+        ("<<<TEKST\n    In onze buurt\n    TEKST", "onze buurt", "<<<TEKST\n    In Nieuw\n    TEKST"),
+    ],
+)
+def test_a_lang_value_however_it_is_written(open_app, before, old, after):
+    codebase = open_app({"lang/nl/x.php": f"<?php return ['a' => {before}];"})
+    outcome = respond(codebase, f'Vervang "{old}" door "Nieuw"')
+    assert outcome.changes[0].after.decode() == f"<?php return ['a' => {after}];"
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "text", "key"),
+    [
+        ("lang/nl/x.php", "<?php return ['a' => 'Prive\u0301'];", 'Vervang "Prive" door "X"', "text_not_found"),
+        ("lang/nl/x.php", "<?php return ['a' => 'Dood', 'a' => 'Z'];", 'Vervang "Dood" door "X"', "text_not_found"),
+        ("lang/nl/x.php", b"<?php return ['a' => 'Priv\xe9 zone'];", 'Vervang "zone" door "café"', "file_not_utf8"),
+        (V + "x.blade.php", "<a onclick=\"confirm('Echt wissen?')\">", EXTRACT, "text_not_extractable"),
+        (V + "x.blade.php", "<script>alert('Echt wissen?')</script>", EXTRACT, "text_not_extractable"),
+        (V + "x.blade.php", "@verbatim <b>Echt wissen?</b> @endverbatim", EXTRACT, "text_not_extractable"),
+    ],
+)
+def test_a_change_that_would_not_work_is_a_question(open_app, path, content, text, key):
+    assert respond(open_app({path: content}), text).notes[0].key == key
+
+
+def test_an_empty_json_list_takes_a_translation(open_app):
+    outcome = respond(open_app({"lang/de.json": "[]"}), 'Voeg de vertaling "Sla op" toe, Duits "Speichern"')
+    assert outcome.changes[0].after == b'{\n    "Sla op": "Speichern"\n}\n'
+
+
+def test_everywhere_names_what_it_leaves(open_app):
+    codebase = open_app(
+        {"lang/nl/x.php": "<?php return [\n'a' => 'Een appel',\n'b' => 'Appel eten',\n'c' => 'De appel'];"}
+    )
+    outcome = respond(codebase, 'Vervang overal "appel" door "peer"')
+    assert added(outcome) == {"lang/nl/x.php": ["'a' => 'Een peer',", "'c' => 'De peer'];"]}
+    assert outcome.keys == ["x.a", "x.c"] and "x.php:3" in outcome_text(Voice("nl"), outcome)
+
+
+def test_a_described_typo_is_the_rarer_spelling(open_app):
+    codebase = open_app({V + "x.blade.php": "<p>Dat kan neit</p><p>Ook niet</p><p>Nog niet</p>"})
+    assert "Dat kan niet" in added(respond(codebase, 'Foutje: "neit" in plaats van "niet".'))[V + "x.blade.php"][0]
+
+
+def test_a_view_keeps_the_namespace_that_it_is_used_with(open_app):
+    provider = """<?php namespace App\\Providers;
+    class AppServiceProvider extends \\Illuminate\\Support\\ServiceProvider {
+        function boot() { $this->loadViewsFrom(__DIR__.'/../../resources/views', 'buurt'); } }"""
+    files = {"app/Providers/AppServiceProvider.php": provider, V + "x.blade.php": "@include('buurt::mail.gesloten')"}
+    outcome = respond(open_app(files), "Hernoem de view mail.gesloten naar mail.klaar")
+    assert added(outcome)[V + "x.blade.php"] == ["@include('buurt::mail.klaar')"]

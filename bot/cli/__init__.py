@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that the others start at once."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -155,9 +156,13 @@ _request_command("dryrun", "Show the diff for a change. Nothing is written.")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a diff must keep its bytes, whatever the locale
     try:
         app()
     except SmidError as error:
         sys.exit(f"smid: {error}")
     except BrokenPipeError:
         os._exit(0)
+    except OSError as error:
+        sys.exit(f"smid: {error}")

@@ -71,7 +71,7 @@ class Clone:
         if as_lines:
             self._serve_lines(verb)
             return
-        text = text or ("" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace"))
+        text = text or ("" if not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace"))
         if not text.strip():
             raise SmidError(f'Give the request, as in: smid {verb} "waar staat het wachtwoordbeleid?"')
         result = self._result(verb, text)

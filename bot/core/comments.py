@@ -60,7 +60,10 @@ _PLEASANTRIES = frozenset(
 _OBJECTION_TEXT = """stop wacht nooit eerst behalve mits tenzij zodra nadat morgen straks later wait hold never first
     except unless once tomorrow don warte halt erst außer falls später"""
 _OBJECTIONS = frozenset(_OBJECTION_TEXT.split()).union(*COMMON_WORDS.values())
-_HIDDEN = re.compile(r"(`+).*?\1|<!--.*?(?:-->|\Z)", re.DOTALL)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_UNMEANT = re.compile(
+    rf"""(?P<kept>(`++).*?\2|(?<!\w)"[^"\n]*+"(?!\w))|{_HIDDEN.pattern}|(?<!~)~~(?![\s~])[^\n~]++(?<=\S)~~""", re.DOTALL
+)
 _ATTACHED = re.compile(
     r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*attachments/[^<>]*>(?:</video>)?"
 )
@@ -75,14 +78,18 @@ def _markdown() -> MarkdownIt:
     return MarkdownIt("commonmark").enable("strikethrough")
 
 
+def own_words(text: str) -> str:
+    """The text without what its writer quotes from others, hides or strikes out."""
+    quoted = _prose(_markdown().parse(text))[1] if ">" in text else ()
+    own = "\n".join(line for number, line in enumerate(text.split("\n")) if number not in quoted)
+    return _UNMEANT.sub(lambda found: found["kept"] or "", own)
+
+
 def read_comment(body: str, bot_name: str, with_commands: bool = True) -> Comment:
     body = tidy(body)
-    prose, quoted_lines = _prose(_markdown().parse(body))
+    prose, _ = _prose(_markdown().parse(body))
     mention = re.compile(rf"(?<![\w@./-])@{re.escape(bot_name)}(?![\w/-]|\.\w)[,:]?[ \t]*", re.IGNORECASE)
-
-    own = "\n".join(line for number, line in enumerate(body.split("\n")) if number not in quoted_lines)
-    own = _HIDDEN.sub(lambda found: found[0] if found[1] else "", own)
-    text = _ATTACHED.sub("", mention.sub("", own, count=1)).strip()
+    text = _ATTACHED.sub("", mention.sub("", own_words(body), count=1)).strip()
     command, number, text = _command(text) if with_commands else (Command.AUTO, None, text)
 
     lines = [stripped for line in prose if (stripped := mention.sub("", line).strip())]

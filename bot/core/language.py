@@ -36,7 +36,7 @@ _UNSEEN = {0xFEFF: None, 0x200B: None, 0x2060: None, 0xAD: None, 0: None, 0xA0: 
 
 def tidy(text: str) -> str:
     """The text as it reads on screen, however it was typed or saved."""
-    valid = text.encode(errors="replace").decode()
+    valid = re.sub("[\ud800-\udfff]", "\ufffd", text)
     return "\n".join(unicodedata.normalize("NFC", valid).translate(_UNSEEN).splitlines())
 
 

@@ -1,7 +1,9 @@
 """From operations to a draft that has passed the guards and checks."""
 
 from collections.abc import Callable
-from typing import Any
+from itertools import groupby
+
+from msgspec.structs import replace
 
 from bot.core.changes import FileChange
 from bot.core.notes import Note, Place, RefusedError, note
@@ -21,7 +23,7 @@ from bot.laravel.pages import tests_covering
 from bot.retrieval.codebase import Codebase
 from bot.source.selection import is_test, locale_of
 
-_PERFORMERS: dict[type, Callable[[Workspace, Any], None]] = {
+_PERFORMERS: dict[type, Callable[..., None]] = {
     ops.ReplaceText: replace_text,
     ops.SetTranslation: set_translation,
     ops.ExtractText: extract_text,
@@ -38,9 +40,15 @@ _PERFORMERS: dict[type, Callable[[Workspace, Any], None]] = {
 def perform(base: Codebase, operations: list[ops.Operation], onto: Workspace | None = None) -> Workspace:
     """Raises CannotError or RefusedError, and leaves `onto` as it was."""
     workspace = onto.copy() if onto else Workspace(base)
-    for operation in operations:
-        _PERFORMERS[type(operation)](workspace, operation)
+    for _, (operation, *alike) in groupby(operations, _batch):
+        _PERFORMERS[type(operation)](workspace, operation, *alike)
     return workspace
+
+
+def _batch(operation: ops.Operation) -> object:
+    """Equal only for replacements of one text under several keys of one lang file."""
+    is_by_key = isinstance(operation, ops.ReplaceText) and operation.key
+    return replace(operation, key="") if is_by_key else object()
 
 
 def verify(workspace: Workspace, operations: list[ops.Operation], destructive_ratio: float) -> list[Finding]:

@@ -68,6 +68,8 @@ def _additions(path: str, added: list[tuple[int, str]], removed: list[str]) -> I
         len(_INVISIBLE.findall(value)) for value in removed
     ):
         yield note("adds_invisible", path=path)
+    if sum(value.count("\ufffd") for _, value in added) > sum(value.count("\ufffd") for value in removed):
+        yield note("adds_undecoded", path=path)
     kept = {literal for value in removed for literal in _LITERAL.findall(value) if holds_secret(value, is_fixture)}
     for number, value in added:
         if holds_secret(

@@ -128,7 +128,9 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
     for use in users:
         content, ref = workspace.read(use.path), use.ref
         if ref.kind == "view":
-            written = new.replace(".", "/") if "/" in ref.name and "." not in ref.name else new
+            # A package's folder may be reached with its namespace and without.
+            written = "".join(ref.name.rpartition("::")[:2]) + new.rpartition("::")[2]
+            written = written.replace(".", "/") if "/" in ref.name and "." not in ref.name else written
             splices[use.path].append(Splice(ref.start, ref.end, written.encode()))
         elif (
             tag := re.sub(rf"(^|(?<=::)){'components' if ref.kind == 'component' else 'livewire'}\.", "", new)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from typing import NamedTuple
 
 from bot.core.notes import Place, note
@@ -10,12 +11,14 @@ from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import quoted, rewrite
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.screen_text import SENTENCE_KEY, Occurrence
+from bot.source.blade_syntax import is_verbatim
 from bot.source.facts import Lines, Text
 from bot.source.literals import phrase_pattern
 from bot.source.php import COMPARED_ROLE
 from bot.source.reading import format_of
 from bot.source.selection import is_test, locale_of
 
+MOST_KEYS_EXPLAINED = 10  # for each file
 _SHOWN_ATTRIBUTE = re.compile(
     r"=.*(title|placeholder|alt|label|tooltip|text|message|confirm|description|heading|header|content|caption|hint|help|button|value)",
     re.IGNORECASE,
@@ -25,6 +28,7 @@ _CODE_ROLE = re.compile(
     r"|(^|::)(header|where\w*|orderBy|select|querySelector\w*|getElementBy\w+|addEventListener|\$?emit|\$?on|dispatch|[gs]etItem|has|input|query|in_array|includes)\(\)$",
     re.IGNORECASE,
 )
+_ALSO_TAKES_SENTENCES = ("name", "header()", "dispatch()", "emit()")
 _TRIMMINGS = " \t\r\n.:!?*…"
 
 
@@ -43,7 +47,7 @@ def is_on_screen(found: Occurrence) -> bool:
         return True
     has_space = " " in text.value.strip()
     if text.role.startswith(COMPARED_ROLE) or (
-        _CODE_ROLE.search(text.role) and not (has_space and text.role.lstrip("=") in ("name", "header()"))
+        _CODE_ROLE.search(text.role) and not (has_space and text.role.lstrip("=$") in _ALSO_TAKES_SENTENCES)
     ):
         return False
     if text.role.startswith("=") and text.syntax != "prop":
@@ -79,43 +83,47 @@ def _plain_lines(codebase: Codebase, path: str, pattern: re.Pattern[str]) -> lis
     return [Occurrence(path, text) for text in texts if pattern.search(text.value)]
 
 
-def _picked(workspace: Workspace, path: str, phrase: str, picks: tuple[int, ...], key: str = "") -> list[Match]:
+def _picked(workspace: Workspace, path: str, phrase: str, picks: Set[int], keys: Set[str] = frozenset()) -> list[Match]:
     workspace.read(path)
     matches = matches_in(workspace.codebase, path, phrase)
-    chosen = [match for match in matches if (match.found.key == key if key else not picks or match.number in picks)]
-    if not chosen or (picks and len(chosen) < len(picks)):
+    chosen = [match for match in matches if (match.found.key in keys if keys else not picks or match.number in picks)]
+    if not chosen or len(chosen) < len(picks) or keys - {match.found.key for match in chosen}:
         raise CannotError(note("text_not_in_file", text=phrase, path=path))
     return chosen
 
 
-def replace_text(workspace: Workspace, operation: ReplaceText) -> None:
-    path, codebase = operation.path, workspace.codebase
-    matches = _picked(workspace, path, operation.old, operation.picks, operation.key)
+def replace_text(workspace: Workspace, operation: ReplaceText, *alike: ReplaceText) -> None:
+    """`alike` differ from the operation only in their key. Done together, they have the file parsed once."""
+    path, codebase, locale = operation.path, workspace.codebase, locale_of(operation.path)
+    keys = {one.key for one in (operation, *alike) if one.key}
+    matches = _picked(workspace, path, operation.old, set(operation.picks), keys)
     content, splices = workspace.read(path), []
     for match in matches:
         text, new = _writable(match.found.text, content, path), operation.new
+        if "\ufffd" in text.value and not new.isascii():
+            raise CannotError(note("file_not_utf8", place=match.found.place))
         # "Name" typed for the label "Name:" keeps the colon, unless the new text brings its own.
         tail = text.value[match.spans[0][1] :].strip()
         new = new.removesuffix(tail) if match.is_whole and tail else new
         splices += rewrite(content, text, match.spans, new)
-    locale, key = locale_of(path), matches[0].found.key
-    why = (
-        note("reason_key", key=key, locale=locale)
-        if locale
-        else note("reason_test" if is_test(path) else "reason_text")
-    )
-    workspace.splice(path, splices, why)
+    why = note("reason_test" if is_test(path) else "reason_text")
+    workspace.splice(path, splices, note("reason_key", key=matches[0].found.key, locale=locale) if locale else why)
     workspace.tell(workspace.understood, note("understood_replace", old=operation.old, new=operation.new))
     if locale:
-        workspace.keys += [key] * (key not in workspace.keys)
-        users = list(dict.fromkeys(use.path for use in codebase.texts.users(matches[0].found) if not is_test(use.path)))
-        if len(users) > 1:
-            workspace.tell(
-                workspace.remarks,
-                note("remark_shared_key", key=key, places=list(map(Place, users[:6])), more=max(len(users) - 6, 0)),
-            )
-        elif users:
-            workspace.tell(workspace.reasons[path], note("reason_used_in", place=Place(users[0])))
+        workspace.keys = list(dict.fromkeys([*workspace.keys, *(match.found.key for match in matches)]))
+        for match in matches[:MOST_KEYS_EXPLAINED]:
+            _explain_key(workspace, match.found, codebase)
+
+
+def _explain_key(workspace: Workspace, found: Occurrence, codebase: Codebase) -> None:
+    reasons = workspace.reasons[found.path]
+    workspace.tell(reasons, note("reason_key", key=found.key, locale=locale_of(found.path)))
+    users = list(dict.fromkeys(Place(use.path) for use in codebase.texts.users(found) if not is_test(use.path)))
+    if len(users) > 1:
+        shared = note("remark_shared_key", key=found.key, places=users[:6], more=max(len(users) - 6, 0))
+        workspace.tell(workspace.remarks, shared)
+    elif users:
+        workspace.tell(reasons, note("reason_used_in", place=users[0]))
 
 
 def _writable(text: Text, content: bytes, path: str) -> Text:
@@ -136,10 +144,12 @@ def extract_text(workspace: Workspace, operation: ExtractText) -> None:
     echo = call if helper == "@lang" else b"{" + call + b"}" if path.endswith("sx") else b"{{ " + call + b" }}"
     call = call.replace(b"@lang", b"__", 1)
     splices = []
-    for match in _picked(workspace, path, operation.text, operation.picks):
+    for match in _picked(workspace, path, operation.text, set(operation.picks)):
         text = match.found.text
         is_entire = match.spans == [(0, len(text.value))] and content[text.start - 1] == content[text.end] != ord(" ")
         chunk = facts.chunk_at(text.line)
+        if format_of(path) == "blade" and (text.syntax.startswith("js") or is_verbatim(content, text.start)):
+            raise CannotError(note("text_not_extractable", text=operation.text, place=match.found.place))
         if text.syntax == "html" or (text.syntax.startswith("html") and format_of(path) == "blade"):
             splices += [Splice(start, end, echo) for start, end, _ in rewrite(content, text, match.spans, "")]
         elif is_entire and text.role.startswith("=") and not path.endswith("sx"):

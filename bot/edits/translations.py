@@ -23,7 +23,8 @@ def set_translation(workspace: Workspace, operation: SetTranslation) -> None:
         workspace.splice(existing.path, [Splice(existing.entry.start, existing.entry.end, literal)], why)
     else:
         path, inner = _home(graph, key, locale)
-        if not workspace.exists(path):
+        # `json_encode` writes an empty set of translations as a list.
+        if not workspace.exists(path) or workspace.read(path).strip() in (b"", b"[]"):
             workspace.write(path, b"{\n}\n" if path.endswith(".json") else b"<?php\n\nreturn [\n];\n", why)
         entries = workspace.codebase.graph.translations.entries(path)
         workspace.splice(path, _added(workspace.read(path), path, entries, inner, operation.text), why)

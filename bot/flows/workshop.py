@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from msgspec.structs import replace
 
 from bot.core import limits
-from bot.core.comments import Command
+from bot.core.comments import Command, own_words
 from bot.core.language import Language, tidy
 from bot.core.notes import Note, Place, RefusedError, note
 from bot.core.outcomes import Answer, ChangeOutcome, Question, Refusal, Source
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MOST_MISSING_KEYS = 40
 LIKELY_FILES = 4
+LONGEST_SINGLE_ORDER = 12  # in words
 
 
 class Found(NamedTuple):
@@ -77,7 +78,7 @@ def helper_of(run: Callable[[Callable[["Assistant"], Any]], Any]) -> Helper:
 def checked_text(text: str) -> str:
     if len(text) > limits.REQUEST_CHARACTERS:
         raise RefusedError(note("request_too_long", limit=limits.REQUEST_CHARACTERS))
-    return tidy(text).strip()
+    return own_words(tidy(text)).strip()
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,9 @@ class Workshop:
         reading = self.read(text, scope)
         if isinstance(reading, Refusal):
             return reading
+        outcome = self.carry_out(reading)
+        if _only_describes(text, outcome):
+            reading, outcome = Reading([], [], None), None
         is_understood = reading.operations or (reading.question and reading.question.options)
         if not is_understood and (listing := self._missing_keys(text)):
             return listing
@@ -125,7 +129,7 @@ class Workshop:
             return self.helper.attempt(text, is_change)
         if not is_change:
             return self.answer(text, earlier)
-        return self.carry_out(reading) or Question([note("no_operation"), *self._likely_files(text)])
+        return outcome or Question([note("no_operation"), *self._likely_files(text)])
 
     def read(self, text: str, scope: Place | None = None) -> Reading | Refusal:
         try:
@@ -176,6 +180,12 @@ class Workshop:
             ]
             answer = replace(answer, facts=[*answer.facts, fact], sources=(answer.sources + sources)[:3])
         return answer
+
+
+def _only_describes(text: str, outcome: ChangeOutcome | None) -> bool:
+    """ "It is at most 160 now, but show a counter": what was read is so already, and the request goes on."""
+    is_so = isinstance(outcome, Question) and outcome.notes[0].key == "already_so"
+    return is_so and len(text.split()) > LONGEST_SINGLE_ORDER
 
 
 def _is_a_fair_question(reading: Reading) -> bool:

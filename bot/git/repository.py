@@ -1,12 +1,13 @@
 """Reading a git repository by commit, and making commits in it, with no work tree."""
 
 import io
+import subprocess
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git import Git, GitCommandError
 
@@ -36,7 +37,8 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._git = Git(folder)
-        self._reading = threading.Lock()  # GitPython keeps one `cat-file` process per repository
+        self._reading = threading.Lock()
+        self._objects: Any = None  # a `cat-file` process, which ends when it is let go
 
     @classmethod
     def containing(cls, folder: Path) -> "Repository":
@@ -82,17 +84,28 @@ class Repository:
     def read(self, blob: str, limit: int) -> bytes | None:
         """A blob's bytes; None if it is larger than `limit` or a partial copy lacks it."""
         with self._reading:
-            try:
-                return self._git.get_object_data(blob)[3] if self._git.get_object_header(blob)[2] <= limit else None
-            except ValueError:
+            size = self._size_after("info", blob)
+            if size is None or size > limit:
                 return None
+            self._size_after("contents", blob)
+            return bytes(self._objects.stdout.read(size + 1)[:-1])
 
     def has(self, object_id: str) -> bool:
         with self._reading:
-            try:
-                return bool(self._git.get_object_header(object_id))
-            except ValueError:
-                return False
+            return self._size_after("info", object_id) is not None
+
+    def _size_after(self, command: str, name: str) -> int | None:
+        # GitPython's own reader takes only SHA-1.
+        if "\n" in name:
+            return None
+        if self._objects is None or self._objects.poll() is not None:
+            self._objects = self._git.execute(
+                ["git", "--git-dir=.", "cat-file", "--batch-command"], istream=subprocess.PIPE, as_process=True
+            )
+        self._objects.stdin.write(f"{command} {name}\n".encode())
+        self._objects.stdin.flush()
+        size = self._objects.stdout.readline().rstrip().rpartition(b" ")[2]
+        return int(size) if size.isdigit() else None
 
     def read_many(self, blobs: Sequence[str], limit: int) -> Iterator[tuple[str, bytes | None]]:
         """As `read`, but with few round trips."""
@@ -193,7 +206,7 @@ class Repository:
 
     def close(self) -> None:
         with self._reading:
-            self._git.clear_cache()
+            self._objects = None
 
 
 def git_says(error: GitCommandError) -> str:

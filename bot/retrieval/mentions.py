@@ -16,20 +16,25 @@ class Mention(NamedTuple):
 _QUOTES = r"""
     ```(?:[\w-]*\n)?(?P<block>(?s:.)*?)\n?```
   | (?P<ticks>`{1,2})(?P<code>[^\n]+?)(?P=ticks)
-  | (?<!\w)"(?P<straight>(?:[^"\n]|(?<=[ (])"\w[^"\n]*?(?<![ (])"(?=[^"\n]*+(?<![ (>→=])"(?!\w))
-      |\\"){0,2000}?)["”](?!\w)
-  | „(?P<low>[^\n„]{0,2000}?)[“”"] | [“”](?P<curly>[^\n“]{0,2000}?)[”“"]
+  | (?:(?<![^\W_])["”]|[“„])(?P<double>
+        # Plain text, an escaped mark, a whole quote within the quote, or a mark inside a word.
+        (?:[^"“”„\n\\]++ | \\"(?=[^\n"]{0,500}") | \\
+          | (?:(?<=[ (="“„])["“”]|„)(?=[\w:])[^"“”„\n]++(?<![ (])["“”] | (?<=\w)"(?=[^\W_])){0,60}+(?=["“”](?![^\W_])|”)
+      | [^"“”„\n]++(?:\n[^"“”„\n]++){1,2}(?<=\S)(?=["“”](?!\w))  # wrapped over lines
+    )["“”]
   | «\ ?(?P<angle>[^\n«]{0,2000}?)\ ?» | »(?P<reverse>[^\n»]{0,2000}?)«
   | (?<!\w)(?P<doubled>''|,,)(?P<twice>[^\n]{1,2000}?)(?:''|")
   | (?<![\w'’])['‘‚´](?![stnkm]\ )(?P<single>[^\n]{1,500}?)(?<!\ )['’‘´](?!\w)
-  | (?<!\w)\*\*(?![\"“„'`])(?P<bold>[^\n*]{1,500}?)\*\*
+  | (?<![\w*])(?P<stress>\*\*|[*_](?=[A-ZÀ-Þ]))(?![\s"“„'‘`]|[\d.,]+\*)
+    (?P<stressed>[^\n*]{1,200}?)(?<=\S)(?P=stress)(?!\w)
+  | (?P<markup>(?<!\w)_{1,2}(?=["“„'‘`])|(?<=["”“'’`])_{1,2}(?!\w))
 """
 _TOKEN = re.compile(
     _QUOTES
     + r"""
   | (?P<url>https?://[^\s<>"”)\]]+)
   | (?P<mark>-{1,2}>|={1,2}>|[→⇒➔➜⟶➡]|(?<=\ )>(?=\ )|[=:;,.!?()\n])(?<!\.(?=\.?/)|\.(?=\w)(?<!\w\.))
-  | (?P<number>-?\d+(?:[.,]\d+)*+(?![\w/]|-[^\W\d]))
+  | (?P<number>[-−]?\d+(?:[.,]\d+)*+(?![\w/]|-[^\W\d]))
   | (?P<name>\w[\w.-]{0,60}:[\w\\.-]{1,200}(?:[,|][\w\\-]+)+
       | (?:[\w~@$.{\\/-]|\#(?=[0-9a-fA-F]{6}\b|\d*[a-fA-F]))
         (?:[\w{}@$\\/*-]|\.(?=[\w./{])|::(?=\w)|[:=](?=[\w\\])|\?(?=[}\w])|'(?=(?:s|t|re|ve|ll|d)\b))*)
@@ -45,22 +50,18 @@ def mentions_in(text: str) -> list[Mention]:
     for token in _TOKEN.finditer(text):
         kind = token.lastgroup or ""
         value = token[kind]
+        if kind == "markup":
+            continue
         if kind == "url":
             value = value.rstrip(".,;:!?'`*")
         elif kind == "name":
             value = re.sub(r"(?<=\w)\*+$", "", value)  # the end of *emphasis*
             kind = "word" if _PLAIN_WORD.fullmatch(value) else kind
         elif kind not in ("mark", "number"):
-            found.append(
-                Mention(
-                    "quote",
-                    value.replace('\\"', '"') if kind == "straight" else value,
-                    *token.span(),
-                    kind in ("code", "block"),
-                )
-            )
+            value = re.sub(r" *\n *", " ", value).replace('\\"', '"') if kind == "double" else value
+            found.append(Mention("quote", value, *token.span(), kind in ("code", "block")))
             continue
-        found.append(Mention(kind, value, token.start(), token.start() + len(value)))
+        found.append(Mention(kind, value.replace("\\_", "_"), token.start(), token.start() + len(value)))
     return found
 
 

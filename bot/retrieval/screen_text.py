@@ -67,12 +67,16 @@ class ScreenTexts:
         """The file's texts in which the pattern is found."""
         facts = self._snapshot.facts(path)
         if locale_of(path):
-            entries = [entry for entry in facts.entries if entry.text and pattern.search(entry.text)]
+            translations = self._graph.translations
+            held = translations.entries(path)  # of a key that stands twice, PHP keeps the last
+            entries = [entry for entry in held.values() if entry.text and pattern.search(entry.text)]
             content = self._snapshot.read(path) or b"" if entries else b""
             for entry in entries:
                 syntax = "json" if path.endswith(".json") else "php" + chr(content[entry.start])
                 text = Text(entry.text or "", entry.start + 1, entry.end - 1, entry.line, syntax)
-                yield Occurrence(path, text, self._graph.translations.key_of(path, entry))
+                yield Occurrence(path, text, translations.key_of(path, entry))
+            pieces = (text for text in facts.texts if pattern.search(text.value))
+            yield from (Occurrence(path, text, translations.key_of(path, held[text.role])) for text in pieces)
             return
         yield from (Occurrence(path, text) for text in facts.texts if pattern.search(text.value))
         for ref in facts.refs:
@@ -120,7 +124,7 @@ def _is_sentence(key: str) -> bool:
 
 def _values(facts: Facts, path: str) -> list[str]:
     if locale_of(path):
-        return [entry.text for entry in facts.entries if entry.text]
+        return [entry.text for entry in facts.entries if entry.text] + [text.value for text in facts.texts]
     return [text.value for text in facts.texts] + [
         ref.name for ref in facts.refs if ref.kind == "key" and _is_sentence(ref.name)
     ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
+from unicodedata import normalize
 
 from bot.core.notes import Place
 from bot.laravel.graph import Graph
@@ -24,6 +25,10 @@ class Subject(NamedTuple):
     route: Route | None = None
 
 
+def _plain(path: str) -> str:
+    return normalize("NFC", path).lower()
+
+
 class Subjects:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -32,7 +37,7 @@ class Subjects:
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._graph.snapshot.sources:
-            found.setdefault(path.rpartition("/")[2].partition(".")[0].lower(), []).append(path)
+            found.setdefault(_plain(path).rpartition("/")[2].partition(".")[0], []).append(path)
         return found
 
     def files(self, written: str) -> list[str]:
@@ -46,7 +51,7 @@ class Subjects:
             lambda path: written.endswith(path) and not is_generated(written.removesuffix(path) + "/"),
         )
         for matches in from_strict_to_loose:
-            if found := [path for path in candidates if matches("/" + path.lower())]:
+            if found := [path for path in candidates if matches("/" + _plain(path))]:
                 return found
         return []
 

@@ -71,3 +71,7 @@ def _bracket_end(content: bytes, at: int) -> int | None:
         if depth == 0:
             return token.end()
     return None
+
+
+def is_verbatim(content: bytes, offset: int) -> bool:
+    return content.rfind(b"@verbatim", 0, offset) > content.rfind(b"@endverbatim", 0, offset)

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+from unicodedata import normalize
 
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "v": "\v", "f": "\f"}
 
@@ -22,10 +23,11 @@ def _code_point(digits: str) -> str:
 def _read_php(kept: str) -> Callable[[str], str]:
     def read(sequence: str) -> str:
         rest = sequence[1:]
-        if len(rest) > 1 and rest[0] in "xu":
+        if len(rest) > 1 and rest[0] == "u":
             return _code_point(rest[1:].strip("{}"))
-        if rest[0] in "01234567":
-            return chr(int(rest, 8) % 256)
+        if rest[0] in "x01234567" and rest != "x":  # bytes, of which several may make one character
+            numbers = (int(byte[1:], 16) if byte[0] == "x" else int(byte, 8) % 256 for byte in rest.split("\\"))
+            return bytes(numbers).decode(errors="replace")
         return rest if rest in kept else {**_CONTROLS, "e": "\x1b"}.get(rest, sequence)
 
     return read
@@ -61,7 +63,7 @@ def _markup(special: str) -> Callable[[str], str]:
     return write
 
 
-_PHP_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{1,2}|u\{[0-9a-fA-F]{1,6}\}|[0-7]{1,3}|.)", re.DOTALL)
+_PHP_ESCAPE = re.compile(r"(?:\\x[0-9a-fA-F]{1,2}|\\[0-7]{1,3})+|\\(?:u\{[0-9a-fA-F]{1,6}\}|.)", re.DOTALL)
 _JS_ESCAPE = re.compile(
     r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,6}\}|.)",
     re.DOTALL,
@@ -109,16 +111,26 @@ def pieces(source: bytes, syntax: str) -> list[tuple[str, int]]:
 
 def fold(text: str) -> str:
     """Text as people compare it: letter case, runs of white space and the shape of quote marks do not count."""
-    return " ".join(text.lower().replace("’", "'").replace("‘", "'").replace("…", "...").split())
+    return " ".join(normalize("NFC", text).lower().replace("’", "'").replace("‘", "'").replace("…", "...").split())
 
 
+_ACCENTS = "\u0300-\u036f"
 _SPACE_OR_APOSTROPHE = {" ": r"\s+", "'": "['’‘]", "’": "['’‘]", "…": r"(?:…|\.\.\.)"}
+
+
+def _either_form(character: str) -> str:
+    """Some editors save an accent apart from its letter."""
+    apart = normalize("NFD", character)
+    return re.escape(character) if apart == character else f"(?:{character}|{re.escape(apart)})"
 
 
 def phrase_pattern(phrase: str, any_case: bool) -> re.Pattern[str]:
     """The phrase as whole words, however its spaces and apostrophes are written."""
-    words = " ".join(phrase.split()).replace("...", "…")
-    body = "".join(_SPACE_OR_APOSTROPHE.get(character) or re.escape(character) for character in words)
+    words = " ".join(normalize("NFC", phrase).split()).replace("...", "…")
+    body = "".join(_SPACE_OR_APOSTROPHE.get(character) or _either_form(character) for character in words)
     # `:name` is a placeholder, not the word "name".
-    before, after = r"(?<![\w$])(?<!(?<!\w):)" * words[:1].isalnum(), r"(?!\w)" * words[-1:].isalnum()
+    before, after = (
+        rf"(?<![\w${_ACCENTS}])(?<!(?<!\w):)" * words[:1].isalnum(),
+        rf"(?![\w{_ACCENTS}])" * words[-1:].isalnum(),
+    )
     return re.compile(before + body + after, re.IGNORECASE if any_case else 0)

@@ -2,12 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from bot.source import php_calls
 from bot.source.catalogs import php_entries, returned_array
 from bot.source.chunks import declaration, named
-from bot.source.facts import Chunk, ClassDef, Facts, Lines, Ref, Text
+from bot.source.facts import Chunk, ClassDef, Entry, Facts, Lines, Ref, Text
 from bot.source.grammars import capture, parse, parts
 from bot.source.literals import decode
 from bot.source.php_calls import Takes
@@ -42,6 +43,7 @@ def php_facts(content: bytes, lines: Lines, is_catalog: bool) -> Facts:
     if array:
         facts.entries = list(php_entries(array, php, lines))
     if is_catalog:
+        facts.texts = _built_texts(root, php, lines, facts.entries)
         return facts
     PhpReader(php, lines, facts).read("php", root)
     if array:
@@ -51,6 +53,16 @@ def php_facts(content: bytes, lines: Lines, is_catalog: bool) -> Facts:
     elif not facts.classes:
         facts.chunks += filter(None, (_closure_chunk(statement, php, lines) for statement in root.named_children))
     return facts
+
+
+def _built_texts(root: Node, php: PhpFile, lines: Lines, entries: list[Entry]) -> list[Text]:
+    """The pieces of the values that are joined strings or heredocs, each with its key as its role."""
+    found = Facts()
+    for entry in (entry for entry in entries if entry.text is None and not entry.is_array):
+        first = len(found.texts)
+        PhpReader(php, lines, found).read("php", root.descendant_for_byte_range(entry.start, entry.end) or root)
+        found.texts[first:] = [replace(text, role=entry.key) for text in found.texts[first:]]
+    return found.texts
 
 
 def _closure_chunk(statement: Node, php: PhpFile, lines: Lines) -> Chunk | None:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.mentions import mentions_in
 from bot.source.selection import is_test
-from bot.understanding.request import ARROWS, cues_of
+from bot.understanding.request import ARROWS, VERBS, cues_of
 
 _QUOTE_MARK = re.compile(r"""["“”„`«»]|(?<!\w)['‘]""")
 _SED = re.compile(r"(?<!\S)s/([^/\n]+)/([^/\n]+)/g?")
@@ -16,6 +16,7 @@ _ARROW_LINE = re.compile(
     rf")?)(\S.*?)\s*(?:{'|'.join(map(re.escape, sorted(ARROWS[:-1], key=len, reverse=True)))})\s*(\S.*?)\s*"
 )
 _LABELLED_LINE = re.compile(r"(\s*(?:[-*•]\s*)?(\w+)(?: \w+)?\s*[:=]\s*)(\S.*?)\s*")
+_KEYED_LINE = re.compile(r"(.*?(?<!\S)(\w+\.[\w.-]*\w)[^:=.]{0,30}[:=] +)([A-ZÀ-Þ].*?)\s*")
 _LONGEST_LINE = 400
 
 
@@ -41,16 +42,21 @@ def with_quotes(text: str, codebase: Codebase) -> str:
             lines[at] = f"{arrow[1]}“{arrow[2]}” → “{arrow[3]}”"
         elif labelled and listed and _is_heading(labelled[2].lower(), codebase):
             lines[at] = f"{labelled[1]}“{labelled[3]}”"
+        elif (keyed := _KEYED_LINE.fullmatch(line)) and codebase.graph.translations.find_anywhere(keyed[2]):
+            is_order = any(cues_of(word) & {*VERBS, "should"} for word in keyed[3].lower().split())
+            lines[at] = line if is_order or not _names_a_locale(keyed[1], codebase) else f"{keyed[1]}“{keyed[3]}”"
     return "\n".join(lines)
 
 
 def _is_heading(word: str, codebase: Codebase) -> bool:
-    """ "Old:", "Nieuw:", "Duits:" or "nl:"."""
-    cues = cues_of(word)
-    return bool(
-        cues & {"present", "fresh"}
-        or any(cue.startswith("language:") for cue in cues)
-        or codebase.graph.translations.locales_of(word)
+    """Such as Old, Nieuw, Duits or nl."""
+    return bool(cues_of(word) & {"present", "fresh"}) or _names_a_locale(word, codebase)
+
+
+def _names_a_locale(text: str, codebase: Codebase) -> bool:
+    return any(
+        codebase.graph.translations.locales_of(word) or any(cue.startswith("language:") for cue in cues_of(word))
+        for word in re.findall(r"\w+", text.lower())
     )
 
 

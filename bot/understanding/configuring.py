@@ -69,15 +69,8 @@ def _named(request: Request, token: Token, settings: list[Setting]) -> list[Sett
     name = re.sub(r"^(?:config|env)\(['\"]|['\"]\)$", "", token.text).partition("=")[0]
     if " " in name or request.is_filler(token):
         return []
-    files = {
-        place.path
-        for other in request.tokens
-        if other.kind != "word"
-        for subject in request.subjects(other, "file")
-        for place in subject.places
-    }
-    files &= {setting.path for setting in settings} if files else files
-    if "." in name and (exact := [setting for setting in settings if setting.key == name]):
+    files = {setting.path for setting in settings if setting.path in request.files} if request.files else set()
+    if "." in name and (exact := [setting for setting in settings if name in (setting.key, setting.key.upper())]):
         is_other = (
             request.subjects(token, "key", "route", "view")
             and has(request.tokens, "key", "translation", "route", "view")
@@ -189,7 +182,10 @@ def _stated(request: Request, setting: Setting, present: str, tokens: list[Token
         and not has(request.near(token, 1, 0), "instead")
     ]
     for token in words:
-        if token.text.lower() in ("true", "false", "null") and not has(request.near(token, 2, 0), "present"):
+        is_constant = token.text.lower() in ("true", "false", "null") and not (
+            is_text and token.kind == "quote" and not token.is_code
+        )
+        if is_constant and not has(request.near(token, 2, 0), "present"):
             return token, _literal(token.text)
     if present.lower() in ("true", "false"):
         opposite = [token for token in words if str(present.lower() != "true").lower() in token.cues]

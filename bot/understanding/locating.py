@@ -71,7 +71,7 @@ def locate(
         raise UnclearError(
             doubt or note("text_not_found", text=old), choices=[choice_of(target, old, build) for target in targets]
         )
-    _mention_the_rest(request, old, targets, found)
+    _mention_the_rest(request, old, targets, found, scope.is_everywhere)
     return [operation for target in targets for operation in build(target, old)]
 
 
@@ -146,10 +146,11 @@ def _near_matches(request: Request, old: str, new: str, scope: Scope, build: Bui
     return choices[:5]
 
 
-def _mention_the_rest(request: Request, old: str, chosen: list[Target], found: list[Target]) -> None:
+def _mention_the_rest(request: Request, old: str, chosen: list[Target], found: list[Target], in_parts: bool) -> None:
     taken = {match.found for target in chosen for match in target.matches}
     languages = {locale_of(target.path).partition("_")[0] for target in chosen} | {""}
-    same = (match for target in found for match in target.matches if match.is_whole and match.found not in taken)
+    others = (match for target in found for match in target.matches if match.found not in taken)
+    same = (match for match in others if match.is_whole or in_parts)
     left = list(
         dict.fromkeys(match.found.place for match in same if locale_of(match.found.path).partition("_")[0] in languages)
     )

@@ -10,7 +10,11 @@ def value_of(token: Token) -> int | float:
     digits = (
         re.sub(r"(?<=[1-9\d])[.,](?=\d{3}(?!\d))", "", token.text) if not token.text.startswith("0") else token.text
     )
-    number = float(digits.replace(",", ".")) if len(re.findall("[.,]", digits)) < 2 and len(digits) < 20 else 0.0
+    number = (
+        float(digits.replace(",", ".").replace("−", "-"))
+        if len(re.findall("[.,]", digits)) < 2 and len(digits) < 20
+        else 0.0
+    )
     return int(number) if number.is_integer() else number
 
 

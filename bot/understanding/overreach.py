@@ -4,6 +4,9 @@ from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule
 from bot.understanding.request import VERBS, Request, Token, has
 
 _THINGS = ("field", "button", "column", "label", "widget")
+_ASKS = (*VERBS, "should", "arrow", "asking", "instead", "rather", "max", "min", "required", "optional", "config")
+_COMPARES = ("present", "instead", "not", "keep")
+_LONGEST_BARE_ORDER = 20  # in tokens: `session.lifetime 480` needs no verb
 _LOOSE_DOUBTS = ("field_ambiguous", "field_needed", "limit_needed", "config_ambiguous", "value_needed")
 
 
@@ -21,7 +24,25 @@ def asks_for_more(request: Request, operations: list[Operation]) -> bool:
     is_loose = any(isinstance(one, SetRule | SetConfig) for one in operations) or (
         not operations and any(doubt.notes[0].key in _LOOSE_DOUBTS for doubt in request.doubts)
     )
-    return is_loose and any(_needs_code(request, token) for token in request.unused("word", "name"))
+    return is_loose and (
+        any(_needs_code(request, token) for token in request.unused("word", "name")) or not _is_bound(request)
+    )
+
+
+def _is_bound(request: Request) -> bool:
+    """Whether what was read is asked for, as one plain value, and not merely mentioned."""
+    used = [token for token in request.tokens if token.is_used]
+    sentences = {token.sentence: request.sentence_of(token) for token in used}.values()
+    is_story = len(request.tokens) > _LONGEST_BARE_ORDER
+    if used and is_story and not any(has(tokens, *_ASKS) for tokens in sentences):
+        return False
+    for value in (token for token in used if token.kind == "number"):
+        if request.text[value.end : value.end + 2].lstrip().startswith("%"):
+            return False
+        rivals = (token for token in request.sentence_of(value) if token.kind == "number" and token.at > value.at)
+        if any(not (one.is_used or one.is_aside or has(request.near(one, 3, 0), *_COMPARES)) for one in rivals):
+            return False
+    return True
 
 
 def _lead_in(request: Request, token: Token, count: int) -> list[Token]:
@@ -59,5 +80,17 @@ def _needs_code(request: Request, token: Token) -> bool:
         and has(request.near(token, 1, 3), "field", "optional")
         and (has(sentence, "add", "gaining", "beside") or has(request.near(token, 1, 0), "optional"))
     )
+    is_a_new_thing = "a" in token.cues and _is_wished_for(request, token)
     is_conditional = "if" in token.cues and has(sentence, "required", "optional")
-    return "programming" in token.cues or is_a_new_field or is_conditional
+    return "programming" in token.cues or is_a_new_field or is_a_new_thing or is_conditional
+
+
+def _is_wished_for(request: Request, article: Token) -> bool:
+    """`need a dashboard`, `moet een einddatum krijgen`, in a clause that holds nothing of what was read."""
+    clause = request.clause_of(article)
+    return (
+        has(request.near(article, 2, 0), "should", "add")
+        and not has(request.near(article, 1, 0), "at")
+        and has(clause, "gaining", "add")
+        and not any(token.is_used or token.cues & {"max", "min", "validation", "config"} for token in clause)
+    )

@@ -43,7 +43,7 @@ def link(request: Request, first: Token, second: Token) -> Pair:
     if not words:
         is_bare = not any(token.text in ",;\n" for token in between)
         return Pair(first, second, LIKELY if is_bare else 0)
-    if has(words, "and") and len(words) <= 4 and not has(words[-1:], "to", "fresh"):
+    if has(words, "and") and len(words) <= 4 and not has(words[-1:], "to", "fresh") and not has(words, "should"):
         return Pair(first, second, 0)
     if is_adjacent and len(words) == 1 and words[0].text.lower() in ("een", "ein", "eine", "a"):
         return Pair(first, second, LIKELY)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from bot.core import limits
 from bot.core.language import Language
 from bot.core.notes import Note, Place, RefusedError, note
 from bot.core.outcomes import MOST_OPTIONS, Option, Question
@@ -23,7 +24,6 @@ from bot.understanding.routing import read_middleware
 from bot.understanding.translating import read_translations
 from bot.understanding.validating import read_rules
 
-MOST_TOKENS = 1500  # a longer text is a specification or a log, not an exact edit
 _WH_QUESTION = re.compile(
     r"(?:^|[.!?:,\n] *|\b(?:op|in|van|uit|met|on|from|auf|en|and|und) )(waar(?:om|door|vandaan)?|wat|wie"
     r"|hoe\w*|welke?|wanneer|wh(?:at|ere|o|y|ich)|how|wo(?:her|durch)?|welche\w*|wer|warum|wann)\b[^.!?\n]*(?:\?|$)",
@@ -73,10 +73,13 @@ def read_request(
 ) -> Reading:
     """Raises RefusedError for a request that no answer could make acceptable."""
     request = Request(with_quotes(text, codebase), language, codebase, scope, seen)
+    if len(request.tokens) > limits.EXACT_REQUEST_WORDS:
+        _refuse_secrets(request)
+        return Reading([], [], None)
     _refuse_forbidden_paths(request)
     _refuse_secrets(request)
     operations: list[Operation] = []
-    for reader in _READERS if len(request.tokens) <= MOST_TOKENS else ():
+    for reader in _READERS:
         if reader is read_rules and (operations or request.doubts) and not _unread_orders(request):
             break
         with request.one_part():
@@ -120,6 +123,8 @@ def _refuse_forbidden_paths(request: Request) -> None:
             or (path.endswith(".key") and not request.subjects(token))
         )
         reason = forbidden(path) if is_path and not is_address and not is_class else None
+        if reason is None:
+            continue
         clause = request.clause_of(token)
         is_where_to_write = (
             has(request.sentence_of(token), *VERBS, "should", "arrow")
@@ -131,7 +136,7 @@ def _refuse_forbidden_paths(request: Request) -> None:
             and not has(clause, *VERBS, "should", "arrow")
             and any(request.subjects(other, "config") or "config" in other.cues for other in request.tokens)
         )
-        if reason and is_where_to_write and not is_story and not request.subjects(token, "route"):
+        if is_where_to_write and not is_story and not request.subjects(token, "route"):
             raise RefusedError(reason)
 
 

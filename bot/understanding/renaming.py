@@ -26,6 +26,8 @@ def read_renames(request: Request) -> Iterator[list[Operation]]:
     for old, new, strength in pairs:
         meanings = _meanings(request, old)
         sentences = request.sentence_of(old) + request.sentence_of(new)
+        if has(request.near(new, 2, 0), "fresh") and old.sentence != new.sentence:  # "old: …", "new: …" below a heading
+            sentences = request.tokens[: new.at]
         is_announced = (
             has(request.tokens, "route", "view")
             and has(sentences, "change", "should", "instead")
@@ -42,14 +44,17 @@ def read_renames(request: Request) -> Iterator[list[Operation]]:
             continue
         if not meanings and not has(sentences, "route", "view"):
             continue
-        is_plain = new.kind != "quote" and "." not in new.text
+        is_plain = new.kind != "quote" and not re.search(r"\.|[a-z][A-Z]", new.text)
         if (is_plain and (strength < LIKELY or old.sentence != new.sentence)) or (
             has_text and has(request.tokens, "key", "translation")
         ):
             continue
         request.use(*(token for token in names if token.text in (old.text, new.text)))
+        # "A is singular and B is plural. Make that first one C" does not say it of the nearest name.
+        rivals = [token for token in names if token.sentence == old.sentence != new.sentence and not token.is_used]
+        rivals = [token for token in rivals if not request.is_excluded(token)]
         with request.one_part():
-            yield _rename(request, old, new, meanings)
+            yield _rename(request, old, new, [one for rival in rivals for one in _meanings(request, rival)] + meanings)
 
 
 def _rename(request: Request, old: Token, new: Token, meanings: list[tuple[str, str]]) -> list[Operation]:
@@ -81,7 +86,7 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
         return not is_where_it_is_used
     is_new = (
         has(request.before(token, 1), "to", "should")
-        and token.text.islower()
+        and token.text[0].islower()
         and all(other.kind == "mark" or other.cues or request.is_filler(other) for other in request.after(token, 1))
         and not has(request.near(token, 2, 0)[:1], "one")
     )

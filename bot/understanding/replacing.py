@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from bot.core.notes import Place
+from rapidfuzz.distance import OSA
+
+from bot.core import limits
+from bot.core.notes import Place, RefusedError, note
 from bot.edits.operations import Operation, ReplaceText, SetTranslation
 from bot.edits.texts import matches_in
 from bot.retrieval.screen_text import SENTENCE_KEY
@@ -12,12 +15,13 @@ from bot.source.literals import fold, phrase_pattern
 from bot.source.selection import is_test
 from bot.understanding.bare_texts import is_label
 from bot.understanding.locating import locate
-from bot.understanding.pairs import CERTAIN, POSSIBLE, Pair, pair_up
-from bot.understanding.request import VERBS, Request, Token, has
+from bot.understanding.pairs import CERTAIN, POSSIBLE, Pair, link, pair_up
+from bot.understanding.request import VERBS, Request, Token, UnclearError, has
 from bot.understanding.scope import read_scope
 from bot.understanding.targets import Target
 
 _LONGEST_UNQUOTED = 8
+_MISTYPED = 80  # how nearly, out of 100, a quote is spelt like a text of the application
 
 
 def is_screen_text(request: Request, token: Token) -> bool:
@@ -36,14 +40,18 @@ def texts_in(request: Request) -> list[Token]:
 
 def read_replacements(request: Request) -> Iterator[list[Operation]]:
     quotes = texts_in(request)
+    if len(quotes) == 2 and quotes[0].text == quotes[1].text and link(request, *quotes).strength == CERTAIN:
+        raise UnclearError(note("already_so"))
     pairs = (
         pair_up(request, quotes, partial(is_screen_text, request)) if len(quotes) > 1 else _unquoted(request, quotes)
     )
     if not has(request.tokens, *VERBS, "should", "arrow", "instead", "to"):
         pairs = [pair for pair in pairs if is_screen_text(request, pair.old) and not is_screen_text(request, pair.new)]
-    pairs = [pair for pair in pairs if not _is_story(request, pair)]
+    pairs = [_misspelt_first(request, pair) for pair in pairs if not _is_story(request, pair)]
     # A weak link between two more quotes is story, once a sure one has been found.
     pairs = [pair for pair in pairs if pair.strength > POSSIBLE] or pairs[:1]
+    if len(pairs) > limits.REPLACEMENTS:
+        raise RefusedError(note("too_many_replacements", limit=limits.REPLACEMENTS))
     for pair in pairs:
         request.use(pair.old, pair.new)
     paired = {fold(token.text) for pair in pairs for token in pair[:2]}
@@ -69,6 +77,16 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
             )
 
 
+def _misspelt_first(request: Request, pair: Pair) -> Pair:
+    """'"nciht" instead of "nicht"' can name the fault as well as its cure. The rarer spelling is the fault."""
+    is_described = pair.new.at < pair.old.at and not has(request.sentence_of(pair.new), *VERBS, "should")
+    if is_described and OSA.distance(pair.old.text, pair.new.text) <= 2:
+        old, new = (len(request.codebase.texts.containing(token.text)) for token in pair[:2])
+        if 0 < new < old:
+            return Pair(pair.new, pair.old, pair.strength)
+    return pair
+
+
 def _is_story(request: Request, pair: Pair) -> bool:
     """A bug report quotes labels too: 'I press "Save" and it stays on "Draft"'."""
     first, second = sorted(pair[:2], key=lambda token: token.at)
@@ -76,9 +94,13 @@ def _is_story(request: Request, pair: Pair) -> bool:
     is_ordered = has(sentences, "change", "rename", "instead") or has(request.tokens, "saying")
     if is_ordered or any("arrow" in token.cues and token.text != ">" for token in between):
         return False
+    if not has(sentences, *VERBS, "should") and not is_screen_text(request, pair.old):
+        return not request.codebase.texts.similar(pair.old.text, cutoff=_MISTYPED)
     is_wished = has(sentences, "should") and (pair.strength == CERTAIN or len(between) < 3)
     if is_label(request.codebase, pair.new.text) and is_label(request.codebase, pair.old.text):
         return not is_wished and not has(request.sentence_of(pair.new)[:1], "should")
+    if all(token.text.endswith((".", "!", "?")) for token in pair[:2]) and not is_screen_text(request, pair.new):
+        return has(between, "showing")  # else it is a sentence, reworded
     is_with = any(token.text.lower() in ("mit", "with") for token in between[-1:])
     return is_with or (pair.strength == POSSIBLE and has(sentences, "gaining", "showing") and not is_wished)
 
@@ -162,8 +184,8 @@ def _unquoted(request: Request, quotes: list[Token]) -> list[Pair]:
         if (
             token.kind in ("mark", "quote")
             or names_a_place
-            or token.text.lower()
-            in ("worden", "heten", "zijn", "heißen", "werden", "lauten", "instead", "please", "graag")
+            or ("courtesy" in token.cues and not token.text.istitle())
+            or token.text.lower() in ("worden", "heten", "zijn", "heißen", "werden", "lauten", "instead")
         ):
             break
         new.append(token)

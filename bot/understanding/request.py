@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +117,7 @@ class Request:
             if token.kind == "mark" and token.text in ARROWS:
                 token.cues |= {"arrow", "to"}
             elif token.kind == "word" or (
-                token.kind == "name" and re.fullmatch(r"[\w-]+|i\.p\.v", token.text) and "_" not in token.text
+                token.kind == "name" and re.fullmatch(r"[\w-]+|\w\.\w\.\w", token.text) and "_" not in token.text
             ):
                 for size in range(1, _LONGEST_PHRASE + 1):
                     run = self.tokens[token.at : token.at + size]
@@ -219,8 +219,25 @@ class Request:
             for other in leading
         ):
             return True
-        is_the_order = any(other.is_used and other is not token for other in clause)
-        return not is_the_order and (has(clause, "keep") or (has(clause, "not") and has(clause, *VERBS, "touch")))
+        return token.clause in self._denials and not any(other.is_used and other is not token for other in clause)
+
+    @cached_property
+    def _denials(self) -> set[int]:
+        """The clauses that say to leave something as it is."""
+
+        def denies(clause: list[Token]) -> bool:
+            # In Dutch and German a closing "niet" stands for the whole order: "op het dashboard niet".
+            last = [token for token in clause if token.kind != "mark"][-1:]
+            is_elliptic = has(clause[:1], "at") and has(last, "not")
+            return has(clause, "keep") or (has(clause, "not") and has(clause, *VERBS, "touch")) or is_elliptic
+
+        return {number for number, clause in self._clauses.items() if denies(clause)}
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The files that the request names."""
+        subjects = (subject for token in self.tokens for subject in self.subjects(token, "file"))
+        return list(dict.fromkeys(place.path for subject in subjects for place in subject.places))
 
     def wants(self, cue: str) -> bool:
         return any(cue in token.cues and not self.is_excluded(token) for token in self.tokens)

@@ -24,7 +24,7 @@ def read_middleware(request: Request) -> Iterator[list[Operation]]:
     ]
     named = named or (_described(request) if addressed else [])
     if not named or not (addressed or has(request.tokens, "middleware", "route")):
-        if addressed and has(request.tokens, "middleware"):
+        if addressed and has(request.tokens, "middleware") and not has(request.tokens, "rename"):
             raise UnclearError(note("middleware_needed"))
         return
     request.use(*(token for token, _ in named[:1]))
@@ -99,6 +99,8 @@ def _described(request: Request) -> list[tuple[Token, str]]:
 
 def _routes(request: Request, token: Token) -> list[Route]:
     routes = [subject.route for subject in request.subjects(token, "route") if subject.route]
+    if len(routes) < 2:
+        return routes
     said = {
         word.text.upper().partition("-")[0]
         for word in request.tokens

@@ -62,21 +62,14 @@ def _key(request: Request, token: Token) -> str | None:
     is_announced = has(request.near(token, 3, 1), "key")
     if request.subjects(token, "key"):
         is_also_a_place = request.subjects(token, "view", "route") and not is_announced
-        return None if is_also_a_place or " " in text else text
+        return None if is_also_a_place or " " in text or request.locales(token) else text
     if (
         _FILE.search(text)
         or not token.is_namelike
         or (request.subjects(token) and not has(request.near(token, 1, 0), "key"))
     ):
         return None
-    files = [
-        place.path
-        for other in request.tokens
-        for subject in request.subjects(other, "file")
-        for place in subject.places
-        if locale_of(place.path)
-    ]
-    group = translations.group_of[files[0]] if files else ""
+    group = next((translations.group_of[path] for path in request.files if locale_of(path)), "")
     if (
         group
         and re.fullmatch(r"[a-z][\w.-]+", text)

@@ -124,6 +124,8 @@ def _read_one(
         or any(other in written for other in request.sentence_of(token))
     ]
     numbers = new_numbers(request, tokens, set())
+    if not written and numbers and all(unit_of(request, number, "time") for number in numbers):
+        return []  # no rule limits a duration
     if (
         not written
         and numbers
