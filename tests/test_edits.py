@@ -276,7 +276,7 @@ def test_the_keys_that_a_locale_lacks(open_app):
         "Bitte Skonto ergänzen: Standard 2 % bei Zahlung innerhalb von 10 Tagen, gültig für Stammkunden im Inland",
         'Ik klik op "Afhandelen" en daarna sta ik weer op "Onthoud Mij"',
         "Toon maximaal 5 meldingen met hun titel",
-        "De lijst is traag en laadt soms niet. MELDINGEN_PER_PAGINA op 10 is al geprobeerd, geen verschil, het is de query.",
+        "De lijst laadt soms niet. MELDINGEN_PER_PAGINA op 10 is al geprobeerd, geen verschil, het is de query.",
         "Zet meldingen.per_pagina op 50 voor wifi, 10 voor mobiel",
         "Waarschuw bij 80% van meldingen.bewaartermijn graag",
         "De titel moet maximaal 90 dagen bewaard worden",

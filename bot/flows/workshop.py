@@ -125,7 +125,7 @@ class Workshop:
             return listing
         is_change = bool(is_understood) or command is Command.FIX or asks_for_change(text, self.language, self.codebase)
         is_change = is_change or bool(reading.question and not text.endswith("?"))
-        if self.helper and (reading.is_partial or not (reading.operations or _is_a_fair_question(reading))):
+        if self.helper and (reading.is_partial or not (reading.operations or _is_a_fair_question(reading, text))):
             return self.helper.attempt(text, is_change)
         if not is_change:
             return self.answer(text, earlier)
@@ -188,9 +188,13 @@ def _only_describes(text: str, outcome: ChangeOutcome | None) -> bool:
     return is_so and len(text.split()) > LONGEST_SINGLE_ORDER
 
 
-def _is_a_fair_question(reading: Reading) -> bool:
+def _is_a_fair_question(reading: Reading, text: str) -> bool:
     """A doubt that a model could only guess at. "No rule for that field" is not one: it may be a field to add."""
-    return reading.question is not None and (
+    if reading.question is None:
+        return False
+    key, is_short = reading.question.notes[0].key, len(text.split()) <= LONGEST_SINGLE_ORDER
+    return (
         bool(reading.question.options)
-        or reading.question.notes[0].key in ("text_not_found", "limit_needed", "value_needed")
+        or key == "text_not_found"
+        or (is_short and key in ("limit_needed", "value_needed"))
     )

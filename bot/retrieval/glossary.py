@@ -73,6 +73,9 @@ class Glossary:
                         self._labels.setdefault(foreign, []).append(terms)
         self._roots = [*self._general, *self._labels]
 
+    def knows(self, word: str) -> bool:
+        return root(word, self._language) in self._general
+
     def _meanings(self, word: str) -> list[Meanings]:
         """One entry for each part of the word that is known: `wachtwoordbeleid` has two."""
         foreign = root(word, self._language)
@@ -85,11 +88,12 @@ class Glossary:
             near = process.extractOne(foreign, self._roots, scorer=OSA.distance, score_cutoff=1)
             if near:
                 return [self._look_up(near[0])]
-        return [self._look_up(root(part, self._language)) for part in splits[0]] if splits else []
+        return [self._look_up(root(part, self._language)) or {stem(part): 1.0} for part in splits[0]] if splits else []
 
     def _is_known(self, part: str) -> bool:
         foreign = root(part, self._language)
-        return foreign in self._general or (len(part) > _SHORTEST_PART and foreign in self._labels)
+        is_borrowed = general_vocabulary("en").get(stem(part), {}).get(stem(part)) == 1  # "tagnaam"
+        return foreign in self._general or is_borrowed or (len(part) > _SHORTEST_PART and foreign in self._labels)
 
     def _splits(self, word: str, depth: int = 0) -> Iterator[list[str]]:
         for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):

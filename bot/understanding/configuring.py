@@ -46,6 +46,8 @@ def read_config(request: Request) -> Iterator[list[Operation]]:
     for at, (token, found) in enumerate(distinct):
         last = distinct[at + 1][0].at if at + 1 < len(distinct) else len(request.tokens)
         tokens = request.tokens[token.at if at else 0 : last]
+        if all(SECRET_NAME.search(one.entry.env or one.key) for one in found) and has(tokens, "hardcoded", "add"):
+            raise RefusedError(note("secret_in_config", key=found[0].key))
         values = [(setting, _value(request, setting, tokens, token)) for setting in found[:6]]
         choices = [
             Choice(
@@ -248,6 +250,14 @@ def _in_unit_of(request: Request, setting: Setting, numbers: list[Token]) -> int
                 for text in (f"{setting.key} {setting.entry.env}", " ".join(lines[-12:]))
             )
             own = next((factors[0] for factors in said if factors), None)
+            if own is None and not _is_in_proportion(request, setting, numbers[0]):
+                return None
             amounts = {value * (unit or own or 1) / (own or unit or 1) for value, unit in given}
             return (int(amount) if (amount := amounts.pop()).is_integer() else None) if len(amounts) == 1 else None
     return value_of(numbers[0]) if len(numbers) == 1 else None
+
+
+def _is_in_proportion(request: Request, setting: Setting, number: Token) -> bool:
+    """Nothing gives the setting's unit, so it is taken for the request's only if the present value is of that order."""
+    present = _present(request, setting).strip("'\"")
+    return present in ("", "null", "0") or (present.isdecimal() and 1 / 20 <= value_of(number) / int(present) <= 20)

@@ -32,11 +32,12 @@ def asks_for_more(request: Request, operations: list[Operation]) -> bool:
 def _is_bound(request: Request) -> bool:
     """Whether what was read is asked for, as one plain value, and not merely mentioned."""
     used = [token for token in request.tokens if token.is_used]
-    sentences = {token.sentence: request.sentence_of(token) for token in used}.values()
+    values = [token for token in used if token.kind == "number"]
+    sentences = {token.sentence: request.sentence_of(token) for token in values or used}.values()
     is_story = len(request.tokens) > _LONGEST_BARE_ORDER
     if used and is_story and not any(has(tokens, *_ASKS) for tokens in sentences):
         return False
-    for value in (token for token in used if token.kind == "number"):
+    for value in values:
         if request.text[value.end : value.end + 2].lstrip().startswith("%"):
             return False
         rivals = (token for token in request.sentence_of(value) if token.kind == "number" and token.at > value.at)

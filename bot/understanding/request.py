@@ -116,6 +116,10 @@ class Request:
         for token in self.tokens:
             if token.kind == "mark" and token.text in ARROWS:
                 token.cues |= {"arrow", "to"}
+            elif token.text in ("__", "trans", "@lang"):
+                token.cues |= {"translation", "hardcoded"}
+            elif token.text in ("PUT", "DELETE") and not self.text.isupper():
+                continue  # a route's method, and no order
             elif token.kind == "word" or (
                 token.kind == "name" and re.fullmatch(r"[\w-]+|\w\.\w\.\w", token.text) and "_" not in token.text
             ):
@@ -271,7 +275,9 @@ class Request:
     def meanings(self, token: Token) -> list[dict[str, float]]:
         """For each word in the token, the English terms that it can stand for, the word itself at full confidence."""
         glossary, senses = self.codebase.glossary(self.language), []
-        for word in plain_words(token.text) if not self.is_filler(token) else ():
+        joined = token.text.lower().replace("-", "")  # an "E-Mail-Adresse" is no address
+        words = [joined] if "-" in token.text and glossary.knows(joined) else plain_words(token.text)
+        for word in words if not self.is_filler(token) else ():
             known = glossary.meanings(word)
             scale = 0.6 if self.language == "en" else 0.95
             senses += [{term: scale * value for term, value in meaning.items()} for meaning in known] or [{}]

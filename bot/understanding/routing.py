@@ -10,6 +10,8 @@ from bot.laravel.routes import Route
 from bot.understanding.numbers import new_numbers
 from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
 
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
 
 def read_middleware(request: Request) -> Iterator[list[Operation]]:
     if not has(request.tokens, *VERBS, "should", "middleware", "arrow"):
@@ -99,14 +101,18 @@ def _described(request: Request) -> list[tuple[Token, str]]:
 
 def _routes(request: Request, token: Token) -> list[Route]:
     routes = [subject.route for subject in request.subjects(token, "route") if subject.route]
-    if len(routes) < 2:
-        return routes
+    if not routes:
+        return []
     said = {
-        word.text.upper().partition("-")[0]
+        method
         for word in request.tokens
-        if word.text[:3].isupper() and not request.is_excluded(word)
+        if (method := word.text.partition("-")[0]) in _METHODS and not request.is_excluded(word)
     }
-    return [route for route in routes if said & set(route.methods)] or routes
+    fitting = [route for route in routes if said & set(route.methods)]
+    if said and not fitting and token.kind == "word":  # "the DELETE tags route"
+        with_method = (route for route in request.graph.routes if said & set(route.methods))
+        return [route for route in with_method if token.text in route.uri.split("/")]
+    return fitting or routes
 
 
 def _is_example(request: Request, token: Token) -> bool:

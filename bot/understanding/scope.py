@@ -88,6 +88,9 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.is_everywhere |= "everywhere" in token.cues and not has(request.after(token, 1), "tests")
             scope.is_one |= "one" in token.cues
             scope.is_only_there |= "only" in token.cues and has(request.after(token, 1), "at", "here")
+    # "On create and on edit" is more than one place.
+    joins = (request.near(token, 3, 3) for token in tokens if "and" in token.cues and not request.is_excluded(token))
+    scope.is_everywhere |= not scope.places and any(has(near, "creating") and has(near, "updating") for near in joins)
     return scope
 
 

@@ -1,7 +1,7 @@
 """Reading "set this translation" and "move this text to a key"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 
 from bot.core.notes import note
@@ -26,21 +26,32 @@ def read_translations(request: Request) -> Iterator[list[Operation]]:
     quotes = [token for token in texts_in(request) if all(token is not named for named, _ in keys)]
     if not quotes and not keys:
         return
-    fixed = next((quote for quote in quotes if _is_hard_coded(request, quote)), None)
-    if (
+    fixed = list({fold(quote.text): quote for quote in quotes[::-1] if _is_hard_coded(request, quote)}.values())[::-1]
+    is_extraction = (
         fixed
         and (keys or len(quotes) == 1 or has(request.tokens, "translation"))
-        and _wants_extraction(request, fixed, keys)
-    ):
-        yield _extraction(request, fixed, keys, quotes)
+        and _wants_extraction(request, fixed[0], keys)
+    )
+    distinct = list({key: (token, key) for token, key in keys}.values())
+    if is_extraction and len(distinct) > 1:
+        if len(fixed) != len(distinct):
+            raise UnclearError(note("key_needed", text=fixed[0].text))
+        for text, its_key, following in zip(fixed, distinct, [*fixed[1:], None], strict=True):
+            own = [
+                quote for quote in quotes if text.at <= quote.at < (following.at if following else len(request.tokens))
+            ]
+            with request.one_part():
+                yield _extraction(request, text, [its_key], own)
+    elif is_extraction:
+        yield _extraction(request, fixed[0], keys, quotes)
     elif keys and quotes:
         firsts = list({key: token for token, key in reversed(keys)}.items())[::-1]
         leads = firsts[0][1].at < quotes[0].at
         for key, token in firsts:
             own = [quote for quote in quotes if _owner(quote, firsts, leads) is token]
+            named = [other for other, name in keys if name == key]
             with request.one_part():
-                if own and (operations := _set_key(request, key, own)):
-                    request.use(*(named for named, name in keys if name == key))
+                if own and (operations := _set_key(request, key, own, named)):
                     yield operations
     elif len(quotes) > 1 and (operations := _by_source_text(request, quotes)):
         yield operations
@@ -121,14 +132,18 @@ def _wants_extraction(request: Request, fixed: Token, keys: list[tuple[Token, st
     return bool(keys) and (names_a_template or any(word in request.text for word in ("__(", "trans(", "@lang(")))
 
 
-def with_locales(request: Request, quotes: list[Token]) -> list[tuple[Token, str | None]]:
-    """Each text with the language named for it: before the texts or after them, as the request has it."""
+def with_locales(request: Request, quotes: list[Token], orders: Container[int] = ()) -> list[tuple[Token, str | None]]:
+    """Each text with the language named for it: before the texts or after them, as the request has it.
+
+    `orders` are the clauses that name what must change, and so rule no language out.
+    """
     named = [(token, locales[0]) for token in request.tokens if (locales := _locales(request, token))]
     # "It has no Dutch translation" names the locale; "not the Dutch one" and "leave the Dutch" rule it out.
     named = [
         one
         for one in named
         if not request.is_excluded(one[0])
+        or (one[0].clause in orders and not has(request.near(one[0], 3, 0), "not"))
         or (
             has(request.near(one[0], 0, 2), "translation")
             and not has(request.clause_of(one[0]), *VERBS, "keep", "touch")
@@ -157,11 +172,11 @@ def _locales(request: Request, token: Token) -> list[str]:
     return request.locales(token) or (files if len(files) == 1 and files[0] else [])
 
 
-def _set_key(request: Request, key: str, quotes: list[Token]) -> list[Operation]:
+def _set_key(request: Request, key: str, quotes: list[Token], named: list[Token]) -> list[Operation]:
     translations = request.graph.translations
     held = translations.find_anywhere(key)
     current = {fold(one.entry.text or "") for one in held}
-    given = with_locales(request, quotes)
+    given = with_locales(request, quotes, {token.clause for token in named})
     current |= {fold(one.entry.text or "") for _, locale in given if locale and (one := translations.find(key, locale))}
     fresh = [(quote, locale) for quote, locale in given if fold(quote.text) not in current] or given[-1:]
     # A part of the present text, and what should come in its place, is a replacement within the key.
@@ -171,7 +186,7 @@ def _set_key(request: Request, key: str, quotes: list[Token]) -> list[Operation]
         and any(fold(quote.text) in text for quote, _ in fresh for text in current)
     ):
         return []
-    request.use(*quotes)
+    request.use(*quotes, *named)
     quoted_locales = [one.locale for one in held for quote in quotes if fold(one.entry.text or "") == fold(quote.text)]
     operations: dict[str, Operation] = {}
     for quote, locale in fresh:
@@ -295,6 +310,7 @@ def _extraction(request: Request, fixed: Token, keys: list[tuple[Token, str]], q
         operations += [SetTranslation(key, locale, text) for locale in own]
     scope = read_scope(request, request.tokens)
     scope.locales, scope.keys = [], []
+    scope.unknown = [name for name in scope.unknown if not locale_of(name) and name != key]  # those are to be made
     scope.places = {place: distance for place, distance in scope.places.items() if not locale_of(place.path)}
     return locate(request, text, text, scope, partial(_extract_from, key, operations), hard_coded_only=True)
 

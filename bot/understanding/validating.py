@@ -130,7 +130,7 @@ def _read_one(
         not written
         and numbers
         and not has(tokens, "characters")
-        and all(counts_things(request, one) for one in numbers)
+        and all(counts_things(request, one) or _is_too_few(request, one) for one in numbers)
     ):
         sites = [site for site in sites if site.is_counted and not site.rule.field.endswith("_id")]
         if has(request.sentence_of(numbers[0]), "showing"):
@@ -165,6 +165,11 @@ def _read_one(
     if len(choices) > 1 and not any(token.text.lower() in ("overal", "everywhere", "überall") for token in context):
         raise UnclearError(note("field_ambiguous"), choices=choices)
     return [operation for choice in choices for operation in choice.operations]
+
+
+def _is_too_few(request: Request, number: Token) -> bool:
+    """A bare "at most 5" is how many there may be; nobody limits a text to that without saying "characters"."""
+    return value_of(number) < 10 and has(request.near(number, 2, 0), "max") and not unit_of(request, number, "size")
 
 
 def _choice(group: list[Site], sites: list[Site], wanted: list[tuple[str, bool]], with_form: bool) -> Choice:
@@ -205,18 +210,9 @@ def _wanted_rules(
     if len(set(named)) < len(named):
         raise UnclearError(note("limit_needed", field=group[0].rule.field))
     for number, name in zip(numbers, named, strict=True):
-        wanted += (
-            [
-                (
-                    f"{name}:{value_of(number) * (unit_of(request, number, 'size') or 1):g}"
-                    if value_of(number) < 999
-                    else f"{name}:{value_of(number)}",
-                    False,
-                )
-            ]
-            if name
-            else []
-        )
+        size = unit_of(request, number, "size")
+        limit = round(value_of(number) * size / 1024) if size else value_of(number)  # Laravel counts in kilobytes
+        wanted += [(f"{name}:{limit}", False)] if name else []
     marks = [token for token in tokens if token.cues & {"required", "optional"} and token not in written]
     marks = [token for token in marks if not has(request.near(token, 1, 0), "instead")]
     asked = [
