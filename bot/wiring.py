@@ -88,7 +88,7 @@ def start_worker(services: Services, broker: Broker) -> Callable[[], None]:
     from bot.flows.runner import Runner
 
     app, runner = broker.app, Runner(services)
-    app.runner = runner
+    app.runner, services.run_here = runner, runner.run_one
     worker = app.WorkController(
         pool_cls="threads",
         concurrency=sum(LANES.values()) + 2,

@@ -110,7 +110,7 @@ def test_a_directives_argument_stays_one_string(codebase, new):
 def test_scripts_read_back_the_text(codebase, new):
     assert [
         text.value
-        for text in read_facts("js", after(codebase, ReplaceText("Oud woord", new, "resources/js/a.js"))).texts
+        for text in read_facts("a.js", after(codebase, ReplaceText("Oud woord", new, "resources/js/a.js"))).texts
     ] == [new, new]
 
 

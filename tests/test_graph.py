@@ -12,6 +12,7 @@ from bot.laravel.pages import routes_reaching, story_of
 from bot.laravel.pages import tests_covering as covering
 from bot.retrieval.passages import folder_summary
 from bot.source import snapshot as snapshots
+from bot.source.deriving import FEWEST_SHARED
 from bot.source.reading import read_facts
 from config.settings import Settings
 from tests.support.forge import MELDINGEN, commit_files, git, new_clone
@@ -97,19 +98,19 @@ def test_every_way_to_name_a_view_or_key(open_app):
 
 
 @pytest.mark.parametrize(
-    ("file_format", "source", "symbols"),
+    ("path", "source", "symbols"),
     [
-        ("php", "<?php\nclass A {\n/** Doet b. */\nfunction b() {\n}\n}", ["A", "b"]),
-        ("blade", "@section('kop')\nx\n@endsection\n@push('js')\ny\n@endpush", ["kop", "js"]),
-        ("ts", "export const a = (x: number) => {\n}\nfunction b() {\n}", ["a", "b"]),
-        ("vue", "<template>\n<p/></template>\n<script setup>\nfunction c() {\n}\n</script>", ["c"]),
-        ("py", "def a():\n    pass\nclass B:\n    x = 1", ["a", "B"]),
-        ("go", "package x\n\nfunc (s S) A() {\n}", ["A"]),
-        ("md", "# Een\ntekst\n```\n# nee\n```\n## Twee\n", ["Een", "Twee"]),
+        ("a.php", "<?php\nclass A {\n/** Doet b. */\nfunction b() {\n}\n}", ["A", "b"]),
+        ("a.blade.php", "@section('kop')\nx\n@endsection\n@push('js')\ny\n@endpush", ["kop", "js"]),
+        ("a.ts", "export const a = (x: number) => {\n}\nfunction b() {\n}", ["a", "b"]),
+        ("a.vue", "<template>\n<p/></template>\n<script setup>\nfunction c() {\n}\n</script>", ["c"]),
+        ("a.py", "def a():\n    pass\nclass B:\n    x = 1", ["a", "B"]),
+        ("a.go", "package x\n\nfunc (s S) A() {\n}", ["A"]),
+        ("a.md", "# Een\ntekst\n```\n# nee\n```\n## Twee\n", ["Een", "Twee"]),
     ],
 )
-def test_chunks(file_format, source, symbols):
-    assert [chunk.symbol for chunk in read_facts(file_format, source.encode()).chunks if chunk.symbol] == symbols
+def test_chunks(path, source, symbols):
+    assert [chunk.symbol for chunk in read_facts(path, source.encode()).chunks if chunk.symbol] == symbols
 
 
 def test_summaries(app):
@@ -122,15 +123,15 @@ SAMPLES = sorted(MELDINGEN.rglob("*.php"))
 
 @given(
     st.sampled_from(SAMPLES),
-    st.sampled_from(["php", "blade", "vue", "tsx", "lang-php", "lang-json"]),
+    st.sampled_from(["a.php", "a.blade.php", "a.vue", "a.tsx", "lang/nl/a.php", "lang/nl.json"]),
     st.integers(0, 900),
     st.integers(0, 40),
     st.binary(max_size=6),
 )
-def test_a_damaged_file_still_gives_true_positions(sample, file_format, at, length, noise):
+def test_a_damaged_file_still_gives_true_positions(sample, path, at, length, noise):
     content = sample.read_bytes()
     content = content[:at] + noise.replace(b"\0", b"") + content[at + length :]
-    facts = read_facts(file_format, content)
+    facts = read_facts(path, content)
     assert facts.chunks
     for found in [*facts.refs, *facts.texts]:
         assert 0 <= found.start <= found.end <= len(content) + 1
@@ -177,9 +178,9 @@ def test_a_commit_parses_only_what_changed_and_equals_a_fresh_index(tmp_path, mo
         folder, {"routes/web.php": routes, V + "welkom.blade.php": None, V + "extra.blade.php": "@lang('auth.title')"}
     )
     parsed = []
-    monkeypatch.setattr(snapshots, "read_facts", lambda *given: parsed.append(given[0]) or read_facts(*given))
+    monkeypatch.setattr(snapshots.FACTS, "compute", lambda *given: parsed.append(given[0]) or read_facts(*given))
     updated, fresh = library.at(commit), Libraries(Settings()).of_clone(repository).at(commit)
-    assert sorted(parsed) == ["blade", "php"]
+    assert sorted(parsed) == [V + "extra.blade.php", "routes/web.php"]
     assert list(updated.graph.named_routes) == list(fresh.graph.named_routes) != list(first.graph.named_routes)
     for kind in ("key", "view", "route", "defines"):
         assert {name: sorted(paths) for name, paths in updated.graph.symbols.names(kind).items()} == {
@@ -196,3 +197,10 @@ def test_a_misspelt_component_is_not_taken_for_a_packages(open_app):
     }
     graph, path = open_app(files).graph, "resources/views/a.blade.php"
     assert [graph.standing(path, ref).value for ref in graph.snapshot.files[path].refs] == ["missing", "external"]
+
+
+def test_many_files_are_read_on_all_cores_with_the_same_result(open_app):
+    files = {f"app/K{n}.php": f"<?php class K{n} {{ function a() {{ view('v{n}'); }} }}" for n in range(FEWEST_SHARED)}
+    codebase = open_app(files)
+    assert all(codebase.snapshot.files[path] == read_facts(path, text.encode()) for path, text in files.items())
+    assert codebase.lexical.frequency("v599") == 1

@@ -152,6 +152,11 @@ def test_embeddings_find_what_words_cannot_and_are_not_waited_for(tmp_path):
     assert (steps[0], steps[-1]) == (0, 1)
     assert workshop.retrieve("waar voorspellen we regen of sneeuw?")[0].path == "app/A.php"
 
+    # The small tokenizer is only a faster way to the same tokens.
+    embedder = codebase.engines.embedder()
+    for text in ("Geëxporteerde “prijs” → € 5½ µ…", "Größe ändern", "где дождь?", "天気 and snow"):
+        assert embedder._tokens(text) == embedder._load("tokenizer.json").encode(text).ids
+
 
 def test_without_its_embedding_model_it_still_answers(tmp_path):
     library, codebase = opened(

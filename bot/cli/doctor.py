@@ -262,7 +262,7 @@ def _embeddings(services: Services) -> Report:
         embedder = services.libraries.embedder()
         try:
             embedder.prepare()
-            embedder.load()
+            embedder.embed(["test"])
         except SmidError as error:
             yield (
                 NOTE,

@@ -117,8 +117,7 @@ def _is_view_name(found: Occurrence) -> bool:
 def _mention_patterns(workspace: Workspace, kind: str, old: str, new: str) -> None:
     symbols, places = workspace.codebase.graph.symbols, list[Place]()
     for name in symbols.names(kind):
-        pattern = name if "*" in name else name + "*"
-        if name and fnmatchcase(old, pattern) and not ("*" in name and fnmatchcase(new, pattern)):
+        if (fnmatchcase(old, name) and not fnmatchcase(new, name)) if "*" in name else name and old.startswith(name):
             places += [use.place for use in symbols.uses(kind, name) if use.ref.dynamic or "*" in name]
     if places:
         workspace.remarks.append(note("remark_built_name", name=old, places=places[:6], more=max(len(places) - 6, 0)))

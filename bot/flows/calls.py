@@ -52,8 +52,6 @@ def thread_of(caller: User) -> int:
 
 def run_call(services: Services, job: Job) -> None:
     call = msgspec.convert(job.payload, Call)
-    if "result" in job.saved:
-        return
     try:
         result = _media(services, call) if call.verb in MEDIA_VERBS else _across(services, job, call)
     except RefusedError as refusal:
@@ -62,7 +60,7 @@ def run_call(services: Services, job: Job) -> None:
         if error.status not in (403, 404):
             raise
         result = _fault(404, "There is no such repository.")
-    services.queue.change(job, saved={"result": result}, payload=job.payload | {"content": ""})
+    services.queue.change(job, state="done", saved={"result": result}, payload=job.payload | {"content": ""})
 
 
 def _fault(status: int, message: str, field: str = "repo") -> Json:

@@ -71,9 +71,7 @@ def run_job(services: Services, job: Job) -> None:
     try:
         try:
             _run(services, job)
-            if job.state == "running" and job.kind == "call":
-                services.queue.change(job, state="done")
-            elif job.state == "running":
+            if job.state == "running":
                 # People's comments that were not for Smid are not Smid's to keep.
                 kept = job.payload if job.is_listed else {"is_signed": job.payload.get("is_signed", True)}
                 services.queue.change(job, state="done", saved={}, payload=kept)

@@ -34,31 +34,31 @@ class Runner:
 
     def drain(self, lane: str) -> None:
         """Run this lane's jobs until none is ready. If the lane is full, those that fill it will look again."""
-        queue, running = self._services.queue, self._running[lane]
         try:
-            while True:
-                with self._locks[lane]:
-                    has_room = len(running) < LANES[lane] and not self._stopping.is_set()
-                    job = queue.claim(lane, running if lane == "quick" else ()) if has_room else None
-                    if job is None:
-                        return
-                    running.append(job.repo_id)
-                token, started = current_job.set(job.id), time.monotonic()
-                try:
-                    with queue.holding(job):
-                        run_job(self._services, job)
-                    log.log(
-                        logging.INFO if job.is_listed else logging.DEBUG,
-                        "%s: %s after %.2f s",
-                        job.kind,
-                        job.state,
-                        time.monotonic() - started,
-                    )
-                finally:
-                    running.remove(job.repo_id)
-                    current_job.reset(token)
+            while self.run_one(lane):
+                pass
         except UnavailableError as error:
             log.warning("%s", error)
+
+    def run_one(self, lane: str, job_id: int | None = None) -> bool:
+        """The job whose turn it is, or only this one. False if none is ready or the lane is full."""
+        queue, running = self._services.queue, self._running[lane]
+        with self._locks[lane]:
+            has_room = len(running) < LANES[lane] and not self._stopping.is_set()
+            job = queue.claim(lane, running if lane == "quick" else (), job_id) if has_room else None
+            if job is None:
+                return False
+            running.append(job.repo_id)
+        token, started = current_job.set(job.id), time.monotonic()
+        try:
+            with queue.holding(job):
+                run_job(self._services, job)
+            level = logging.INFO if job.is_listed else logging.DEBUG
+            log.log(level, "%s: %s after %.2f s", job.kind, job.state, time.monotonic() - started)
+        finally:
+            running.remove(job.repo_id)
+            current_job.reset(token)
+        return True
 
     def keep_house(self) -> None:
         """Runs until `stop`. It also looks for jobs, so they get done whatever the broker has forgotten."""

@@ -19,6 +19,7 @@ class Services:
     queue: Queue
     gitea: Gitea
     wake: Callable[[str], None]  # tells the workers that a lane has a job
+    run_here: Callable[[str, int], bool] = lambda lane, job_id: False  # set where this process has a worker
 
     @cached_property
     def bot(self) -> User:

@@ -52,10 +52,12 @@ class Views:
         return {found[1]: path for path in self._files if "ages/" in path and (found := _PAGE.search(path))}
 
     @cached_property
-    def _scripts(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
+    def _scripts(self) -> dict[str, list[tuple[str, str]]]:
+        """By name, each script's path as an import writes it, and in full."""
+        found: dict[str, list[tuple[str, str]]] = {}
         for path in filter(_SCRIPT_FILE.search, self._files):
-            found.setdefault(canonical("import", _SCRIPT_FILE.sub("", path)), []).append(path)
+            bare = _SCRIPT_FILE.sub("", path)
+            found.setdefault(canonical("import", bare), []).append((bare, path))
         return found
 
     @cached_property
@@ -105,10 +107,10 @@ class Views:
         candidates = self._scripts.get(canonical("import", wanted), [])
         if wanted.startswith("."):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), wanted))
-            return next((path for path in candidates if _SCRIPT_FILE.sub("", path) == target), None)
+            return next((path for bare, path in candidates if bare == target), None)
         # An alias such as `@/`: the bundler's settings are code, so it counts when exactly one file ends that way.
         tail = re.sub(r"^[@~#]\w*/", "/", wanted)
-        matching = [path for path in candidates if tail != wanted and _SCRIPT_FILE.sub("", path).endswith(tail)]
+        matching = [path for bare, path in candidates if tail != wanted and bare.endswith(tail)]
         shortest = [path for path in matching if path.count("/") == min(other.count("/") for other in matching)]
         return shortest[0] if len(shortest) == 1 else None
 

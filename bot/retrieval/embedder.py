@@ -1,8 +1,11 @@
 """The embedding model."""
 
+import re
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +16,38 @@ from bot.media.models import convert_once, folder_of
 Vectors = NDArray[np.float32]
 MOST_TOKENS = 96
 TEXTS_PER_RUN = 32
+_EXPORT_FORMAT = 1  # raise it when model_export writes other files
+_OTHER_SCRIPT = re.compile("[^\0-\xff\u2000-\u27bf]")  # the second range holds punctuation, arrows and the ▁ of a space
+
+
+def is_latin(text: str) -> bool:
+    return not _OTHER_SCRIPT.search(normalize("NFKC", text))
+
+
+def _session(file: Path) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # done when it was exported
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores free between runs
+    return onnxruntime.InferenceSession(file, options)
+
+
+def _tokenizer(file: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(file))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_TOKENS)
+    return tokenizer
 
 
 class Embedder:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._folder = folder_of(name)
+        self._folder = folder_of(f"{name} {_EXPORT_FORMAT}")
         self._lock = threading.Lock()
-        self._loaded: tuple[Any, Any] | None = None
+        self._loaded: dict[str, Any] = {}
 
     @property
     def is_prepared(self) -> bool:
@@ -29,30 +56,23 @@ class Embedder:
     def prepare(self) -> None:
         convert_once(self._folder, f"The embedding model {self.name}", "bot.retrieval.model_export", self.name)
 
-    def load(self) -> tuple[Any, Any]:
+    def _load(self, file: str) -> Any:
         with self._lock:
-            if self._loaded is None:
-                import onnxruntime
-                from tokenizers import Tokenizer
-
-                options = onnxruntime.SessionOptions()
-                options.add_session_config_entry(
-                    "session.force_spinning_stop", "1"
-                )  # leave the cores free between runs
+            if file not in self._loaded:
                 try:
-                    session = onnxruntime.InferenceSession(self._folder / "model.onnx", options)
-                    tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+                    self._loaded[file] = (_session if file.endswith(".onnx") else _tokenizer)(self._folder / file)
                 except Exception as error:  # neither library has an error class of its own to catch
                     raise SmidError(f"The embedding model is damaged; delete {self._folder}: {error}") from None
-                tokenizer.no_padding()
-                tokenizer.enable_truncation(MOST_TOKENS)
-                self._loaded = session, tokenizer
-            return self._loaded
+            return self._loaded[file]
+
+    def _tokens(self, text: str) -> list[int]:
+        # The smaller tokenizer gives such a text the same tokens, and loads in a quarter of the time.
+        tokens: list[int] = self._load("latin.json" if is_latin(text) else "tokenizer.json").encode(text).ids
+        return tokens
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One vector of length 1 for each text."""
-        session, tokenizer = self.load()
-        encoded = [tokenizer.encode(text[: MOST_TOKENS * 10]).ids for text in texts]
+        session, encoded = self._load("model.onnx"), [self._tokens(text[: MOST_TOKENS * 10]) for text in texts]
         order = sorted(range(len(texts)), key=lambda position: len(encoded[position]))  # so that little is padding
         results = []
         for at in range(0, len(order), TEXTS_PER_RUN):

@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 
 from bot.git.repository import PastCommit
-from bot.retrieval.lexical import LexicalIndex, Postings, Rows, Scores, join, pack, rarity
+from bot.retrieval.lexical import LexicalIndex, Postings, Rows, Scores, join, rarity
+from bot.retrieval.terms import pack
 from bot.retrieval.words import count_terms
 from bot.source.snapshot import Snapshot
 

@@ -2,39 +2,24 @@
 
 import math
 import threading
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from bot.core.changes import split_lines
+from bot.retrieval.terms import TERMS, Terms, outline, pack
 from bot.retrieval.words import count_terms
-from bot.source.facts import Facts
 from bot.source.selection import locale_of
-from bot.source.snapshot import Derivation, Snapshot, code_version
+from bot.source.snapshot import Snapshot
 
 Scores = NDArray[np.float32]
 FIELDS = ("folder", "name", "body", "definitions")
 SATURATION = 1.2
 LENGTH_WEIGHT = 0.75
-
-
-class Terms(Struct, array_like=True):
-    """A file's rows of term counts, with terms numbered by their place in `words`."""
-
-    words: list[str]
-    numbers: bytes
-    counts: bytes
-    sizes: bytes
-
-
-TERMS = Derivation("terms", Terms, code_version(Path(__file__), Path(__file__).with_name("words.py")))
 
 
 class Rows(NamedTuple):
@@ -47,27 +32,19 @@ class Vocabulary:
     """One number for each term, for as long as a repository is open."""
 
     def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
+        self.numbers: dict[str, int] = defaultdict(count().__next__)
         self._lock = threading.Lock()
 
-    def rows(self, terms: Terms) -> Rows:
-        known = self.numbers
+    def rows(self, *parts: Terms) -> Rows:
         with self._lock:
-            numbers = np.array([known.setdefault(word, len(known)) for word in terms.words], np.int32)
-        local, counts, sizes = (
-            np.frombuffer(packed, np.int32) for packed in (terms.numbers, terms.counts, terms.sizes)
+            numbers = [np.fromiter(map(self.numbers.__getitem__, terms.words), np.int32) for terms in parts]
+        return Rows(
+            np.concatenate(
+                [own[np.frombuffer(terms.numbers, np.int32)] for own, terms in zip(numbers, parts, strict=True)]
+            ),
+            np.frombuffer(b"".join(terms.counts for terms in parts), np.int32),
+            np.frombuffer(b"".join(terms.sizes for terms in parts), np.int32),
         )
-        return Rows(numbers[local], counts, sizes)
-
-
-def pack(rows: Iterable[Mapping[str, int]]) -> Terms:
-    words: dict[str, int] = {}
-    numbers, counts, sizes = array("i"), array("i"), array("i")
-    for row in rows:
-        numbers.extend([words.setdefault(term, len(words)) for term in row])
-        counts.extend(row.values())
-        sizes.append(len(row))
-    return Terms(list(words), numbers.tobytes(), counts.tobytes(), sizes.tobytes())
 
 
 def join(parts: Sequence[Rows]) -> Rows:
@@ -93,9 +70,10 @@ class Postings:
 
     def __init__(self, rows: Rows, fields: NDArray[np.intp], term_count: int) -> None:
         starts = np.concatenate([[0], np.cumsum(rows.sizes)]).astype(np.int32)
-        by_term = csr_array((rows.counts, rows.numbers, starts), shape=(len(rows.sizes), term_count)).tocsc()
+        by_row = csr_array((rows.counts, rows.numbers, starts), shape=(len(rows.sizes), term_count))
+        by_term = by_row.tocsc()
         self._starts, self._rows, self._counts = by_term.indptr, by_term.indices, by_term.data
-        self.lengths = np.diff(np.concatenate([[0], np.cumsum(rows.counts)])[starts]) if len(rows.sizes) else rows.sizes
+        self.lengths = by_row @ np.ones(term_count, np.int32)
         self.row_count = len(rows.sizes)
         means = np.bincount(fields, self.lengths) / np.maximum(np.bincount(fields, self.lengths > 0), 1)
         relative = self.lengths / np.maximum(means[fields], 1)
@@ -116,18 +94,6 @@ class Postings:
         return Hits(which, rows, counts, counts / (counts + self._damping[rows]))
 
 
-def _terms(facts: Facts, content: bytes | None) -> Terms:
-    lines = split_lines(content or b"")
-    chunks = [
-        count_terms(b"".join(lines[c.first_line - 1 : c.last_line]).decode(errors="replace")) for c in facts.chunks
-    ]
-    body: Counter[str] = Counter()
-    for chunk in chunks:
-        body.update(chunk)
-    defined = [chunk.symbol for chunk in facts.chunks] + [entry.key.rpartition(".")[2] for entry in facts.entries]
-    return pack([body, count_terms(" ".join(defined)), *chunks])
-
-
 class LexicalIndex:
     def __init__(self, snapshot: Snapshot, previous: "LexicalIndex | None") -> None:
         self.vocabulary: Vocabulary = previous.vocabulary if previous else Vocabulary()
@@ -138,15 +104,11 @@ class LexicalIndex:
             path: held[path] for path in self.paths if path in held and held[path][0] == snapshot.sources[path]
         }
         fresh = [path for path in self.paths if path not in self._files]
-        for path, terms in snapshot.derive(
-            TERMS, fresh, lambda path, content: _terms(snapshot.files[path], content), keep=False
-        ).items():
+        counted = snapshot.derive(TERMS, fresh, lambda path: outline(snapshot.files[path]), keep=False)
+        for path, terms in counted.items():
             folder, _, name = path.rpartition("/")
             where = pack([count_terms(folder), count_terms(name.partition(".")[0] or name)])
-            self._files[path] = (
-                snapshot.sources[path],
-                join([self.vocabulary.rows(where), self.vocabulary.rows(terms)]),
-            )
+            self._files[path] = snapshot.sources[path], self.vocabulary.rows(where, terms)
 
         parts = [self._files[path][1] for path in self.paths]
         heights = np.array([len(part.sizes) for part in parts], np.intp)

@@ -10,9 +10,10 @@ from bot.core.errors import SmidError
 from bot.git.repository import Repository
 from bot.retrieval.codebase import Codebase, Engines
 from bot.source.cache import Cache
+from bot.source.deriving import SOURCE_VERSION
 from bot.source.php_syntax import short
 from bot.source.selection import is_test
-from bot.source.snapshot import SOURCE_VERSION, Snapshot
+from bot.source.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 

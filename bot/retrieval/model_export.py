@@ -3,14 +3,18 @@
 It runs as a process of its own, so that no process that stays ever loads torch.
 """
 
+import json
 import sys
 import warnings
 from pathlib import Path
 from typing import Any
 
+import onnxruntime
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
+
+from bot.retrieval.embedder import is_latin
 
 
 class _Pooled(torch.nn.Module):  # type: ignore[misc]
@@ -38,10 +42,25 @@ def export(name: str, folder: Path) -> None:
     )
     # Seven-bit weights cannot overflow on processors that lack VNNI instructions.
     quantize_dynamic(
-        folder / "float.onnx", folder / "model.onnx", weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+        folder / "float.onnx", folder / "int8.onnx", weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
     )
-    (folder / "float.onnx").unlink()
-    model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # for any processor
+    options.optimized_model_filepath = str(folder / "model.onnx")
+    onnxruntime.InferenceSession(folder / "int8.onnx", options)
+    for step in ("float.onnx", "int8.onnx"):
+        (folder / step).unlink()
+    tokenizer = json.loads(model.tokenizer.backend_tokenizer.to_str())
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (folder / "latin.json").write_text(json.dumps(_for_latin_letters(tokenizer)))
+
+
+def _for_latin_letters(tokenizer: dict[str, Any]) -> dict[str, Any]:
+    """Most of a multilingual vocabulary is in other scripts. Blanking that out lets the rest keep its ids."""
+    if tokenizer["model"]["type"] == "Unigram":
+        for piece in tokenizer["model"]["vocab"]:
+            piece[0] = piece[0] if is_latin(piece[0]) else "\uffff"
+    return tokenizer
 
 
 if __name__ == "__main__":

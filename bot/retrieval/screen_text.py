@@ -40,7 +40,7 @@ class ScreenTexts:
         listed, blobs = list(paths), self._snapshot.sources
         fresh = self._snapshot.facts_of([path for path in listed if blobs[path] not in self._folded])
         for path, facts in fresh.items():
-            self._folded[blobs[path]] = "\n".join(map(fold, _values(facts, path))) + "\n"
+            self._folded[blobs[path]] = _folded_lines(_values(facts, path))
         parts = [self._folded[blobs[path]] for path in listed]
         return "".join(parts), listed, list(accumulate(map(len, parts)))
 
@@ -116,6 +116,11 @@ class ScreenTexts:
 
     def users(self, found: Occurrence) -> list[Use]:
         return self._graph.symbols.uses("key", found.key) if locale_of(found.path) else []
+
+
+def _folded_lines(values: list[str]) -> str:
+    """One call for a whole file is several times as fast as one for each text."""
+    return fold("\0".join(values)).replace(" \0", "\0").replace("\0 ", "\0").replace("\0", "\n") + "\n"
 
 
 def _is_sentence(key: str) -> bool:

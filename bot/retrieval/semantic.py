@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from bot.retrieval.cards import cards_of
 from bot.retrieval.embedder import Embedder
-from bot.source.snapshot import SOURCE_VERSION, Snapshot, code_version
+from bot.source.deriving import SOURCE_VERSION, code_version
+from bot.source.snapshot import Snapshot
 
 Progress = Callable[[int, int], None]
 USABLE_SHARE = 0.9

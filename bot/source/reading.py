@@ -30,7 +30,8 @@ def format_of(path: str) -> str:
     return f"lang-{extension}" if locale_of(path) else _FORMATS.get(extension, "text")
 
 
-def read_facts(file_format: str, content: bytes | None) -> Facts:
+def read_facts(path: str, content: bytes | None) -> Facts:
+    file_format = format_of(path)
     if content is None or not (file_format.startswith("lang-") or looks_handwritten(content)):
         return Facts(skipped=True)
     lines = Lines(content)

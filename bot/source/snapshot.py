@@ -1,11 +1,9 @@
 """The files of one commit, and what is derived from them. Each blob is worked on once, however many commits hold it."""
 
 import copy
-import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from pathspec import GitIgnoreSpec
@@ -15,32 +13,15 @@ from bot.core.changes import FileChange, blob_id, split_lines
 from bot.core.notes import RefusedError, note
 from bot.git.repository import Repository, TreeEntry
 from bot.source.cache import Cache
+from bot.source.deriving import Arguments, Derivation
 from bot.source.facts import Facts
 from bot.source.program import Program, read_program
 from bot.source.reading import format_of, read_facts
 from bot.source.selection import EVERYDAY_LANGUAGES, is_source, language_of, locale_of
 
 T = TypeVar("T")
-
-
-def code_version(*files: Path) -> str:
-    """Changes whenever the code that derives something does, so that an upgrade never reads a stale index."""
-    return f"{zlib.crc32(b''.join(file.read_bytes() for file in sorted(files))):08x}"
-
-
-SOURCE_VERSION = code_version(*Path(__file__).parent.glob("*.py"))
-
-
-class Derivation(Generic[T]):
-    """A kind of data that follows from a file's format and bytes alone."""
-
-    def __init__(self, name: str, shape: type[T], version: str = "") -> None:
-        self.prefix = f"{name}:{SOURCE_VERSION}{version}:"
-        self.decoder = msgspec.msgpack.Decoder(shape)
-
-
-FACTS = Derivation("facts", Facts)
-PROGRAM = Derivation("program", Program)
+FACTS = Derivation("facts", Facts, read_facts)
+PROGRAM = Derivation("program", Program, read_program)
 
 
 class Snapshot:
@@ -117,15 +98,19 @@ class Snapshot:
         return self.files.get(path) or (self.facts_of([path])[path] if path in self.sources else Facts(skipped=True))
 
     def facts_of(self, paths: Collection[str]) -> dict[str, Facts]:
-        return self.derive(FACTS, paths, lambda path, content: read_facts(format_of(path), content))
+        return self.derive(FACTS, paths)
 
     def program(self, path: str) -> Program:
-        return self.derive(PROGRAM, [path], read_program)[path]
+        return self.derive(PROGRAM, [path])[path]
 
     def derive(
-        self, kind: Derivation[T], paths: Collection[str], compute: Callable[[str, bytes | None], T], keep: bool = True
+        self,
+        kind: Derivation[T],
+        paths: Collection[str],
+        more: Callable[[str], Arguments] = lambda _: (),
+        keep: bool = True,
     ) -> dict[str, T]:
-        """From memory, else from disk, else by `compute`. With `keep`, the results stay in memory."""
+        """From memory, else from disk, else computed, with `more` arguments. With `keep`, it stays in memory."""
         known: dict[str, T] = self._derived.setdefault(kind.prefix, {}) if keep else {}
         keys = {path: f"{kind.prefix}{format_of(path)}:{self.sources[path]}" for path in paths if path not in known}
         values = {}
@@ -135,16 +120,14 @@ class Snapshot:
             except (msgspec.DecodeError, UnicodeDecodeError):
                 continue  # damaged, so derived again below
         missing = {key: path for path, key in keys.items() if key not in values}
-        unsaved = [
-            (key, self._unsaved[self.sources[path]])
-            for key, path in missing.items()
-            if self.sources[path] in self._unsaved
-        ]
-        values.update((key, compute(missing.pop(key), content)) for key, content in unsaved)
+        for key, path in list(missing.items()):
+            if self.sources[path] in self._unsaved:
+                values[key] = kind.compute(missing.pop(key), self.read(path), *more(path))
         blobs = self.repository.read_many([self.sources[path] for path in missing.values()], limits.FILE_BYTES)
-        fresh = {key: compute(path, content) for (key, path), (_, content) in zip(missing.items(), blobs, strict=True)}
-        self.cache.put({key: msgspec.msgpack.encode(value) for key, value in fresh.items()})
-        values.update(fresh)
+        files = ((path, content, *more(path)) for path, (_, content) in zip(missing.values(), blobs, strict=True))
+        fresh = dict(zip(missing, kind.encoded(files, len(missing)), strict=True))
+        self.cache.put(fresh)
+        values.update((key, kind.decoder.decode(stored)) for key, stored in fresh.items())
         known.update((path, values[key]) for path, key in keys.items())
         return {path: known[path] for path in paths}
 

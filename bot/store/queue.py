@@ -4,11 +4,12 @@ import logging
 import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists, func, select, tuple_, update
+from sqlalchemy import Select, bindparam, delete, exists, func, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, aliased
 
@@ -31,9 +32,25 @@ class LeaseLostError(Exception):
     """Another worker has taken the job over, so this one must do nothing more."""
 
 
+def _next_ready() -> Select[int]:
+    other = aliased(Job)
+    in_thread = (other.repo_id == Job.repo_id, other.thread == Job.thread, other.lane == Job.lane)
+    is_ahead = tuple_(other.written_at, other.comment_id, other.id) < tuple_(Job.written_at, Job.comment_id, Job.id)
+    return (
+        select(Job.id)
+        .where(Job.state == "waiting", Job.lane == bindparam("lane"), Job.not_before <= bindparam("now"))
+        .where(Job.repo_id.not_in(bindparam("full", expanding=True)))
+        .where(~exists().where(*in_thread, other.state == "running"))
+        .where(~exists().where(*in_thread, other.state == "waiting", is_ahead))
+        .order_by(Job.due)
+        .limit(1)
+    )
+
+
 class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._ready = _next_ready()  # building it takes longer than running it
         self._held: set[str] = set()
         self._renewer: threading.Thread | None = None
         waiting = select(func.count()).where(Job.repo_id == bindparam("repo"), Job.state == "waiting").scalar_subquery()
@@ -59,28 +76,15 @@ class Queue:
         with self._database.transaction() as session:
             return session.get(Job, job_id)
 
-    def claim(self, lane: str, busy_with: Collection[int] = ()) -> Job | None:
+    def claim(self, lane: str, busy_with: Collection[int] = (), only: int | None = None) -> Job | None:
         """The next job whose turn it is. `busy_with` has the repository of each job that this worker is running."""
-        other, now = aliased(Job), time.time()
-        in_thread = (other.repo_id == Job.repo_id, other.thread == Job.thread, other.lane == Job.lane)
-        is_ahead = tuple_(other.written_at, other.comment_id, other.id) < tuple_(Job.written_at, Job.comment_id, Job.id)
-        ready = (
-            select(Job.id)
-            .where(Job.state == "waiting", Job.lane == lane, Job.not_before <= now)
-            .where(
-                Job.repo_id.not_in([repo for repo in set(busy_with) if list(busy_with).count(repo) >= _PER_REPOSITORY])
-            )
-            .where(
-                ~exists().where(*in_thread, other.state == "running"),
-                ~exists().where(*in_thread, other.state == "waiting", is_ahead),
-            )
-            .order_by(Job.due)
-            .limit(1)
-        )
+        now = time.time()
+        full = [repo for repo, count in Counter(busy_with).items() if count >= _PER_REPOSITORY]
+        ready = self._ready if only is None else self._ready.where(Job.id == only)
         while True:
             try:
                 with self._database.transaction() as session:
-                    if (job_id := session.scalar(ready)) is None:
+                    if (job_id := session.scalar(ready, {"lane": lane, "now": now, "full": full})) is None:
                         return None
                     taken = update(Job).where(Job.id == job_id, Job.state == "waiting")
                     taken = taken.values(

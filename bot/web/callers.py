@@ -140,12 +140,16 @@ class Caller:
         limit(limits.MODEL_CALLS_PER_PERSON, "models", self.user.id)
 
     def submit(self, verb: str, repos: list[Repo], text: str = "", **fields: object) -> int:
+        job_id = self._add_job(verb, repos, text, **fields)
+        services().wake(_lane_of(verb))
+        return job_id
+
+    def _add_job(self, verb: str, repos: list[Repo], text: str, **fields: object) -> int:
         smid, is_listed = services(), verb in ("ask", "dryrun")
         if is_listed and smid.settings.llm_base_url:
             self.may_use_models(repos)
         can_push = all(repo.permissions and repo.permissions.push for repo in repos)
         call = Call(verb, self.user, text.replace("\0", ""), [repo.id for repo in repos], can_push, **fields)  # type: ignore[arg-type]
-        lane = "media" if verb in MEDIA_VERBS else "quick"
         # One person's dry runs take turns, since they are numbered.
         columns = {
             "repo_id": repos[0].id if len(repos) == 1 else 0,
@@ -155,17 +159,16 @@ class Caller:
             uuid.uuid4().hex,
             "call",
             msgspec.to_builtins(call),
-            lane,
+            _lane_of(verb),
             actor_id=self.user.id,
             is_listed=is_listed,
             **columns,
         )
-        smid.wake(lane)
         return job_id or 0
 
     def call(self, verb: str, repos: list[Repo], text: str = "", **fields: object) -> Json:
         with slow_call():
-            job = _finished(self.submit(verb, repos, text, **fields))
+            job = _finished(self._add_job(verb, repos, text, **fields), _lane_of(verb))
         if not job.is_listed:
             with services().database.transaction() as session:
                 session.execute(delete(Job).where(Job.id == job.id))
@@ -179,12 +182,18 @@ class Caller:
         )
 
 
-def _finished(job_id: int) -> Job:
+def _lane_of(verb: str) -> str:
+    return "media" if verb in MEDIA_VERBS else "quick"
+
+
+def _finished(job_id: int, lane: str) -> Job:
     smid, started = services(), time.monotonic()
+    smid.run_here(lane, job_id)  # if it can: this thread would only be waiting
+    smid.wake(lane)  # for this job, or for those that it kept waiting
     while (waited := time.monotonic() - started) < WAIT_SECONDS:
-        time.sleep(min(0.004 + waited / 20, 0.5))
         if (job := smid.queue.get(job_id)) and job.state in ("done", "failed"):
             return job
+        time.sleep(min(0.004 + waited / 20, 0.5))
         if waited > 10 and not smid.live_workers():
             raise ApiError(503, "No worker is running.")
     raise ApiError(504, f"Job {job_id} is still running.")
