@@ -1,5 +1,6 @@
 """A Gitea repository's code, brought up to date for one job."""
 
+import math
 from functools import cached_property
 from typing import cast
 
@@ -15,8 +16,9 @@ from config.repository import RepositoryOptions
 
 
 class Checkout:
-    def __init__(self, services: Services, remote: Remote) -> None:
-        self._services, self.repo = services, remote.repo
+    def __init__(self, services: Services, remote: Remote, as_of: float = math.inf) -> None:
+        """The code is at least as new as `as_of`, so that the requests of a backlog can share a fetch."""
+        self._services, self.repo, self._as_of = services, remote.repo, as_of
         if self.repo.size > limits.REPOSITORY_GIGABYTES * 1024**2:
             raise RefusedError(note("repository_too_heavy", gigabytes=limits.REPOSITORY_GIGABYTES))
         self.library = services.libraries.of_remote(self.repo.id, self.repo.object_format_name)
@@ -27,7 +29,7 @@ class Checkout:
     def fetch(self, ref: str) -> str:
         if ref not in self._fetched:
             try:
-                self._fetched[ref] = self.mirror.fetch(self.repo.full_name, ref, self._services.gitea.token)
+                self._fetched[ref] = self.mirror.fetch(self.repo.full_name, ref, self._services.gitea.token, self._as_of)
             except MissingBranchError as error:
                 raise RefusedError(
                     note("repository_empty") if self.repo.empty else note("branch_missing", branch=str(error))

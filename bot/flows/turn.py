@@ -24,6 +24,7 @@ from bot.store.threads import ThreadLog
 
 log = logging.getLogger(__name__)
 
+CLOCKS_DIFFER_SECONDS = 2  # between the machine that took a job in and the one that runs it
 DELIVERY_SECONDS = 5  # Gitea's webhooks lag and overtake each other by up to three
 
 
@@ -78,7 +79,10 @@ class Turn:
 
     @cached_property
     def checkout(self) -> Checkout:
-        return Checkout(self.services, self.remote)
+        # What is pushed, or follows a push to a pull request, needs the code as it is now.
+        if self.is_approval or self.event.is_pull or self.job.runs > 1 or self.proposals():
+            return Checkout(self.services, self.remote)
+        return Checkout(self.services, self.remote, self.job.created_at + CLOCKS_DIFFER_SECONDS)
 
     @cached_property
     def requests(self) -> list[Entry]:

@@ -1,8 +1,10 @@
 """A bare copy of a Gitea repository. The token travels only in git's environment."""
 
+import math
 import os
 import re
 import shutil
+import time
 from base64 import b64encode
 from pathlib import Path
 
@@ -32,10 +34,15 @@ class Mirror(Repository):
         super().__init__(folder)
         self._gitea_url = gitea_url
         self._object_format = object_format
+        self._latest: dict[str, tuple[float, str]] = {}  # by ref: when its last fetch began, and what it brought
 
-    def fetch(self, name: str, ref: str, token: str) -> str:
-        """Bring `ref` of the repository `name` up to date, and return its commit."""
+    def fetch(self, name: str, ref: str, token: str, as_of: float = math.inf) -> str:
+        """Bring `ref` of the repository `name` up to date, and return its commit. A fetch begun after `as_of` will do."""
         with FileLock(f"{self.folder}.lock"):
+            began, commit = self._latest.get(ref, (0, ""))
+            if began > as_of and self.has(commit):
+                return commit
+            began = time.time()
             try:
                 self._fetch(name, ref, token)
             except GitCommandError as error:
@@ -47,7 +54,9 @@ class Mirror(Repository):
                     shutil.rmtree(self.folder)
                     self.folder.mkdir()
                 raise UnavailableError(f"git fetch failed: {said}") from None
-            return self.run("rev-parse", "--verify", self._local(ref)).decode().strip()
+            commit = self.run("rev-parse", "--verify", self._local(ref)).decode().strip()
+            self._latest[ref] = began, commit
+            return commit
 
     def push(self, name: str, commit: str, branch: str, token: str) -> None:
         """Create or fast-forward `branch`. Pushing the same commit again changes nothing."""
