@@ -203,4 +203,4 @@ def test_many_files_are_read_on_all_cores_with_the_same_result(open_app):
     files = {f"app/K{n}.php": f"<?php class K{n} {{ function a() {{ view('v{n}'); }} }}" for n in range(FEWEST_SHARED)}
     codebase = open_app(files)
     assert all(codebase.snapshot.files[path] == read_facts(path, text.encode()) for path, text in files.items())
-    assert codebase.lexical.frequency("v599") == 1
+    assert codebase.lexical.frequency("599") == 1

@@ -5,7 +5,7 @@ import re
 from rapidfuzz import fuzz
 
 from bot.core.changes import split_lines
-from bot.core.notes import note
+from bot.core.notes import Place, note
 from bot.edits.operations import CannotError, EditFile, SetConfig, WriteFile
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import newline_of, quoted
@@ -17,6 +17,8 @@ def set_config(workspace: Workspace, operation: SetConfig) -> None:
         raise CannotError(note("config_is_group" if found else "config_unknown", key=operation.key))
     path, entry = found[0]
     content, value = workspace.read(path), operation.value
+    if b"env(" in content[entry.start : entry.end]:
+        raise CannotError(note("config_built", key=operation.key, place=Place(path, entry.line, entry.line)))
     literal = (
         quoted(value, content[entry.start :])
         if isinstance(value, str)

@@ -3,6 +3,8 @@
 Open proposals store them: a field may be added with a default, but not renamed or removed.
 """
 
+from typing import Literal
+
 import msgspec
 
 from bot.core.notes import Note
@@ -32,6 +34,7 @@ class ExtractText(_Operation, frozen=True):
     path: str
     key: str
     picks: tuple[int, ...] = ()
+    helper: Literal["", "__", "trans", "@lang"] = ""  # by default, the one that the file uses most
 
 
 class RenameRoute(_Operation, frozen=True):

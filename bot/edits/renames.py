@@ -2,25 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from fnmatch import fnmatchcase
-from functools import partial
 
-from bot.core.notes import Note, Place, note
+from bot.core.notes import Note, note
+from bot.edits.loose_names import Splices, follow_strings
 from bot.edits.operations import CannotError, RenameRoute, RenameView
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import quoted
-from bot.laravel.graph import Graph
 from bot.laravel.routes import Route
 from bot.laravel.values import Written
 from bot.retrieval.codebase import Codebase
-from bot.retrieval.screen_text import Occurrence
 
-_NAME = re.compile(r"(?:[\w-]+::?)?[\w-]+(?:\.[\w-]+)*", re.ASCII)
-_TAKES_ROUTE = re.compile(r"route|active", re.IGNORECASE)
-_LEADS_TO_A_PAGE = re.compile(r"navigat|visit|redirect|href|link|url|go|^=?(to|name)$", re.IGNORECASE)
-_TAKES_VIEW = re.compile(r"view|template|layout|markdown|partial|include", re.IGNORECASE)
-Splices = defaultdict[str, list[Splice]]
+_NAME = re.compile(r"[\w-]+(?:(?:\.|::?)[\w-]+)*", re.ASCII)
+# Named by the framework's own middleware and notifications, or by Fortify.
+_FRAMEWORK_ROUTE = re.compile(r"login|password\.(reset|confirm)|verification\.(notice|verify)|two-factor\.login")
 
 
 def rename_route(workspace: Workspace, operation: RenameRoute) -> None:
@@ -35,8 +29,8 @@ def rename_route(workspace: Workspace, operation: RenameRoute) -> None:
     for use in graph.symbols.uses("route", old):
         if not use.ref.dynamic:
             splices[use.path].append(Splice(use.ref.start, use.ref.end, new.encode()))
-    _follow_strings(workspace, old, new, partial(_is_route_name, graph), splices)
-    _mention_patterns(workspace, "route", old, new)
+    follow_strings(workspace, "route", old, new, splices)
+    workspace.remarks += [note("remark_framework_route", name=old)] if _FRAMEWORK_ROUTE.fullmatch(old) else []
     for path, listed in splices.items():
         workspace.splice(path, listed, note("reason_declares_route" if path in declared else "reason_refers", name=old))
     workspace.tell(workspace.understood, note("understood_rename_route", old=old, new=new))
@@ -78,51 +72,6 @@ def _declare_as(route: Route, new: str, routes: list[Route]) -> tuple[str, Splic
     return route.path, Splice(route.declaration.end, route.declaration.end, call)
 
 
-def _follow_strings(
-    workspace: Workspace, old: str, new: str, means_it: Callable[[Occurrence], object], splices: Splices
-) -> None:
-    """Other strings that are exactly the old name: renamed where their place says what they are, else pointed out."""
-    left = []
-    for found in workspace.codebase.texts.containing(old):
-        text = found.text
-        is_edited = any(splice.start <= text.start < splice.end for splice in splices.get(found.path, ()))
-        if text.value != old or text.syntax == "html" or found.key or is_edited:
-            continue
-        if means_it(found):
-            splices[found.path].append(Splice(text.start, text.end, new.encode()))
-        elif re.search(r"[.:-]", old):
-            left.append(found.place)
-    if left:
-        workspace.remarks.append(note("remark_same_string", name=old, places=left[:6], more=max(len(left) - 6, 0)))
-
-
-def _is_route_name(graph: Graph, found: Occurrence) -> bool:
-    role = found.text.role
-    if found.path.endswith(".php"):
-        # `$request->route('id')` takes a parameter.
-        return (
-            bool(_TAKES_ROUTE.search(role))
-            and role not in ("route()", "Notification::route()")
-            and "Route::" not in role
-        )
-    # Scripts know Laravel's names only through Ziggy's `route()`. A router of their own has names of its own.
-    has_ziggy = any(not path.endswith(".php") for paths in graph.symbols.names("route").values() for path in paths)
-    return has_ziggy and bool(_TAKES_ROUTE.search(role) or (_LEADS_TO_A_PAGE.search(role) and "." in found.text.value))
-
-
-def _is_view_name(found: Occurrence) -> bool:
-    return found.path.endswith(".php") and bool(_TAKES_VIEW.search(found.text.role))
-
-
-def _mention_patterns(workspace: Workspace, kind: str, old: str, new: str) -> None:
-    symbols, places = workspace.codebase.graph.symbols, list[Place]()
-    for name in symbols.names(kind):
-        if (fnmatchcase(old, name) and not fnmatchcase(new, name)) if "*" in name else name and old.startswith(name):
-            places += [use.place for use in symbols.uses(kind, name) if use.ref.dynamic or "*" in name]
-    if places:
-        workspace.remarks.append(note("remark_built_name", name=old, places=places[:6], more=max(len(places) - 6, 0)))
-
-
 def rename_view(workspace: Workspace, operation: RenameView) -> None:
     graph, old, new = workspace.codebase.graph, operation.old, operation.new
     path = graph.views.resolve("view", old)
@@ -152,8 +101,7 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
             ]
         else:
             raise CannotError(note("view_is_component", name=old))
-    _follow_strings(workspace, old, new, _is_view_name, splices)
-    _mention_patterns(workspace, "view", old, new)
+    follow_strings(workspace, "view", old, new, splices)
     for user, listed in splices.items():
         workspace.splice(user, listed, note("reason_refers", name=old))
     workspace.move(

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Set
 from typing import NamedTuple
 
-from bot.core.notes import Place, note
+from bot.core.notes import note
 from bot.edits.operations import CannotError, ExtractText, ReplaceText
+from bot.edits.translations import mention_users
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import quoted, rewrite
 from bot.retrieval.codebase import Codebase
@@ -94,7 +95,7 @@ def _picked(workspace: Workspace, path: str, phrase: str, picks: Set[int], keys:
 
 def replace_text(workspace: Workspace, operation: ReplaceText, *alike: ReplaceText) -> None:
     """`alike` differ from the operation only in their key. Done together, they have the file parsed once."""
-    path, codebase, locale = operation.path, workspace.codebase, locale_of(operation.path)
+    path, locale = operation.path, locale_of(operation.path)
     keys = {one.key for one in (operation, *alike) if one.key}
     matches = _picked(workspace, path, operation.old, set(operation.picks), keys)
     content, splices = workspace.read(path), []
@@ -112,18 +113,8 @@ def replace_text(workspace: Workspace, operation: ReplaceText, *alike: ReplaceTe
     if locale:
         workspace.keys = list(dict.fromkeys([*workspace.keys, *(match.found.key for match in matches)]))
         for match in matches[:MOST_KEYS_EXPLAINED]:
-            _explain_key(workspace, match.found, codebase)
-
-
-def _explain_key(workspace: Workspace, found: Occurrence, codebase: Codebase) -> None:
-    reasons = workspace.reasons[found.path]
-    workspace.tell(reasons, note("reason_key", key=found.key, locale=locale_of(found.path)))
-    users = list(dict.fromkeys(Place(use.path) for use in codebase.texts.users(found) if not is_test(use.path)))
-    if len(users) > 1:
-        shared = note("remark_shared_key", key=found.key, places=users[:6], more=max(len(users) - 6, 0))
-        workspace.tell(workspace.remarks, shared)
-    elif users:
-        workspace.tell(reasons, note("reason_used_in", place=users[0]))
+            workspace.tell(workspace.reasons[path], note("reason_key", key=match.found.key, locale=locale))
+            mention_users(workspace, match.found.key, path)
 
 
 def _writable(text: Text, content: bytes, path: str) -> Text:
@@ -139,7 +130,7 @@ def _writable(text: Text, content: bytes, path: str) -> Text:
 def extract_text(workspace: Workspace, operation: ExtractText) -> None:
     path, codebase = operation.path, workspace.codebase
     content, facts = workspace.read(path), codebase.snapshot.facts(path)
-    helper = _helper(codebase, path)
+    helper = operation.helper if path.endswith(".php") and operation.helper else _helper(codebase, path)
     call = helper.encode() + b"(" + quoted(operation.key) + b")"
     echo = call if helper == "@lang" else b"{" + call + b"}" if path.endswith("sx") else b"{{ " + call + b" }}"
     call = call.replace(b"@lang", b"__", 1)

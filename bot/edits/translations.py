@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.notes import note
+from bot.core.notes import Place, note
 from bot.edits.operations import CannotError, SetTranslation
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import append_item, indentation_at, item_spans, newline_of, quoted
@@ -10,6 +10,7 @@ from bot.laravel.graph import Graph
 from bot.laravel.translations import split_key
 from bot.source.facts import Entry
 from bot.source.literals import encode
+from bot.source.selection import is_test
 
 
 def set_translation(workspace: Workspace, operation: SetTranslation) -> None:
@@ -18,7 +19,7 @@ def set_translation(workspace: Workspace, operation: SetTranslation) -> None:
     if existing := graph.translations.find(key, locale):
         if existing.entry.is_array:
             raise CannotError(note("key_is_group", key=key))
-        content = workspace.read(existing.path)
+        path, content = existing.path, workspace.read(existing.path)
         literal = _literal(operation.text, existing.path, content, content[existing.entry.start :])
         workspace.splice(existing.path, [Splice(existing.entry.start, existing.entry.end, literal)], why)
     else:
@@ -28,8 +29,21 @@ def set_translation(workspace: Workspace, operation: SetTranslation) -> None:
             workspace.write(path, b"{\n}\n" if path.endswith(".json") else b"<?php\n\nreturn [\n];\n", why)
         entries = workspace.codebase.graph.translations.entries(path)
         workspace.splice(path, _added(workspace.read(path), path, entries, inner, operation.text), why)
+    mention_users(workspace, key, path)
     workspace.keys += [key] * (key not in workspace.keys)
     workspace.tell(workspace.understood, note("understood_translation", key=key, locale=locale, text=operation.text))
+
+
+def mention_users(workspace: Workspace, key: str, path: str) -> None:
+    """Say where the key's text in the lang file at `path` shows."""
+    uses = workspace.base.graph.symbols.uses("key", key)
+    users = list(dict.fromkeys(Place(use.path) for use in uses if not is_test(use.path)))
+    if len(users) > 1:
+        workspace.tell(
+            workspace.remarks, note("remark_shared_key", key=key, places=users[:6], more=max(len(users) - 6, 0))
+        )
+    elif users:
+        workspace.tell(workspace.reasons[path], note("reason_used_in", place=users[0]))
 
 
 def _home(graph: Graph, key: str, locale: str) -> tuple[str, str]:

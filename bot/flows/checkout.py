@@ -29,7 +29,9 @@ class Checkout:
     def fetch(self, ref: str) -> str:
         if ref not in self._fetched:
             try:
-                self._fetched[ref] = self.mirror.fetch(self.repo.full_name, ref, self._services.gitea.token, self._as_of)
+                self._fetched[ref] = self.mirror.fetch(
+                    self.repo.full_name, ref, self._services.gitea.token, self._as_of
+                )
             except MissingBranchError as error:
                 raise RefusedError(
                     note("repository_empty") if self.repo.empty else note("branch_missing", branch=str(error))

@@ -37,7 +37,7 @@ class Mirror(Repository):
         self._latest: dict[str, tuple[float, str]] = {}  # by ref: when its last fetch began, and what it brought
 
     def fetch(self, name: str, ref: str, token: str, as_of: float = math.inf) -> str:
-        """Bring `ref` of the repository `name` up to date, and return its commit. A fetch begun after `as_of` will do."""
+        """The commit of `ref` in the repository `name`, fetched now unless a fetch began after `as_of`."""
         with FileLock(f"{self.folder}.lock"):
             began, commit = self._latest.get(ref, (0, ""))
             if began > as_of and self.has(commit):

@@ -85,7 +85,12 @@ class Translations:
             locale for locale in self.locales if locale.lower().replace("-", "_") == name.lower().replace("-", "_")
         ]
         related = [locale for locale in self.locales if language_of(locale) == name.lower() and locale not in exact]
-        preferred = (self._application.locale, self._application.fallback_locale, f"{name}_{name.upper()}")
+        preferred = (
+            self._application.locale,
+            self._application.fallback_locale,
+            f"{name}_{name.upper()}",
+            f"{name}-{name.upper()}",
+        )
         return exact + sorted(related, key=lambda locale: (locale not in preferred, -len(self.locales[locale]), locale))
 
     def files(self, locale: str, group: str) -> list[str]:

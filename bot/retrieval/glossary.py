@@ -92,7 +92,7 @@ class Glossary:
 
     def _is_known(self, part: str) -> bool:
         foreign = root(part, self._language)
-        is_borrowed = general_vocabulary("en").get(stem(part), {}).get(stem(part)) == 1  # "tagnaam"
+        is_borrowed = stem(part) in general_vocabulary("en")  # "tagnaam"
         return foreign in self._general or is_borrowed or (len(part) > _SHORTEST_PART and foreign in self._labels)
 
     def _splits(self, word: str, depth: int = 0) -> Iterator[list[str]]:

@@ -10,7 +10,7 @@ from bot.source.literals import decode
 from bot.source.php_syntax import PhpFile, arguments, items
 
 _WRAPPERS = ("cast_expression", "parenthesized_expression")
-_CONVERSIONS = ("intval", "boolval", "floatval", "strval")
+_CONVERSIONS = ("intval", "boolval", "floatval", "strval", "max", "min", "trim", "rtrim", "strtolower", "filter_var")
 
 
 def returned_array(root: Node) -> Node | None:
@@ -37,8 +37,14 @@ def _php_entry(key: str, value: Node, php: PhpFile, line: int) -> Entry:
         function = php.field(node, "function")
         if node.type in _WRAPPERS:
             node = parts(node)[-1]
-        elif function in _CONVERSIONS and arguments(node):
-            node = arguments(node)[0][1]
+        elif sides := _with_fallback(node, php):
+            # The default is the first one that an empty environment gives.
+            given = arguments(sides[0])
+            env = env or php.string(given[0][1]) or "?"
+            node = value = sides[0] if len(given) > 1 and php.text(given[1][1]) != "null" else sides[1]
+            text = php.string(value)
+        elif function in _CONVERSIONS and (inner := [one for _, one in arguments(node) if "env(" in php.text(one)]):
+            node = inner[0]
         elif function.startswith("env") and (given := arguments(node)):
             env = env or php.string(given[0][1]) or "?"
             if len(given) == 1:
@@ -48,6 +54,13 @@ def _php_entry(key: str, value: Node, php: PhpFile, line: int) -> Entry:
         else:
             break
     return Entry(key, text, value.start_byte, value.end_byte, line, env=env)
+
+
+def _with_fallback(node: Node, php: PhpFile) -> list[Node]:
+    """Both sides of `env(…) ?? …` or `env(…) ?: …`."""
+    sides = parts(node)
+    is_fallback = php.field(node, "operator") == "??" or (node.type == "conditional_expression" and len(sides) == 2)
+    return sides if is_fallback and php.field(sides[0], "function") == "env" and arguments(sides[0]) else []
 
 
 def json_entries(content: bytes, lines: Lines) -> list[Entry]:

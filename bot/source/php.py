@@ -12,7 +12,7 @@ from bot.source.facts import Chunk, ClassDef, Entry, Facts, Lines, Ref, Text
 from bot.source.grammars import capture, parse, parts
 from bot.source.literals import decode
 from bot.source.php_calls import Takes
-from bot.source.php_rules import read_rule
+from bot.source.php_rules import read_rules
 from bot.source.php_syntax import MEMBER_CALLS, NAMES, PLAIN_PARTS, STRINGS, PhpFile, arguments, items, short
 
 _QUERY = """
@@ -214,7 +214,7 @@ class PhpReader:
         return KEY_ROLE if sides[0] == node else self.php.string(sides[0]) or ""
 
     def _rule(self, field: str, value: Node) -> None:
-        if rule := read_rule(field, value, self.php, self.lines):
+        for rule in read_rules(field, value, self.php, self.lines):
             self.facts.rules.append(rule)
             self._names.update(item.start + rule.is_list for item in rule.items)
 

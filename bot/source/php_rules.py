@@ -2,11 +2,12 @@
 
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from bot.source.facts import Lines, Rule, RuleItem
-from bot.source.grammars import parts
-from bot.source.php_syntax import MEMBER_CALLS, STRINGS, PhpFile, items
+from bot.source.grammars import capture, parts
+from bot.source.php_syntax import MEMBER_CALLS, STRINGS, PhpFile, arguments, items
 
 RULE_NAME = re.compile(
     r"(?:accepted|active_url|after\w*|alpha\w*|array|bail|before\w*|between|bool(?:ean)?|confirmed|current_password|date\w*"
@@ -20,7 +21,27 @@ _ABOUT_WORDING = re.compile(r"message|attributes|assert|error", re.IGNORECASE)
 _UNMISTAKABLE = re.compile(r"(?:max|min|unique|exists|between):")
 
 
-def read_rule(field: str, value: Node, php: PhpFile, lines: Lines) -> Rule | None:
+def read_rules(field: str, value: Node, php: PhpFile, lines: Lines) -> list[Rule]:
+    """More than one for a variable that gets its rules in several places."""
+    found = (_read_rule(field, source, php, lines) for source in _sources(value, php))
+    return [rule for rule in found if rule]
+
+
+def _sources(value: Node, php: PhpFile) -> list[Node]:
+    if value.type != "variable_name" or not _ABOUT_RULES.search(php.text(value)):
+        return [value]
+    function: Node | None = value
+    while function and function.type != "method_declaration":
+        function = function.parent
+    assignments = (
+        capture("php", "(assignment_expression) @found", function).get("found", [])
+        if function and php.content.startswith(b"<?php")
+        else []
+    )
+    return [parts(node)[-1] for node in assignments if php.field(node, "left") == php.text(value)]
+
+
+def _read_rule(field: str, value: Node, php: PhpFile, lines: Lines) -> Rule | None:
     is_list = value.type == "array_creation_expression"
     found = _listed(value, php) if is_list else _piped(value, php)
     if not any(RULE_NAME.match(item.text) for item in found):
@@ -46,6 +67,8 @@ def _piped(value: Node, php: PhpFile, continues: bool = False) -> list[RuleItem]
     if php.field(value, "operator") == ".":
         left, right = parts(value)
         return _piped(left, php, continues=True) + _piped(right, php, continues)
+    if php.field(value, "function") == "sprintf" and (given := arguments(value)):
+        return [replace(item, dynamic=item.dynamic or "%" in item.text) for item in _piped(given[0][1], php)]
     if value.type not in STRINGS:
         return []
     start, end = value.start_byte + 1, value.end_byte - 1

@@ -9,16 +9,15 @@ from bot.source.selection import locale_of, looks_handwritten
 from bot.source.templates import Template
 
 _FORMATS = {
-    **{extension: extension for extension in ("php", "vue", "html", "js", "ts", "tsx", "py", "go", "md")},
+    **{extension: extension for extension in ("php", "vue", "html", "twig", "js", "ts", "tsx", "py", "go", "md")},
     "jsx": "js",
     "mjs": "js",
     "cjs": "js",
     "mts": "ts",
     "htm": "html",
-    "twig": "html",
     "markdown": "md",
 }
-TEMPLATE_FORMATS = ("blade", "vue", "html")
+TEMPLATE_FORMATS = ("blade", "vue", "html", "twig")
 SCRIPT_FORMATS = ("js", "ts", "tsx")
 
 

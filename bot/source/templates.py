@@ -1,4 +1,4 @@
-"""The facts of Blade, Vue and HTML templates.
+"""The facts of Blade, Vue, Twig and HTML templates.
 
 The PHP and the scripts of a template are each copied into a blank file of the same length. One parser run then reads
 them all, and every position is also right for the original.
@@ -22,6 +22,7 @@ _TAG = re.compile(
 _ATTRIBUTE = re.compile(rb"""(?<![^\s\x01"'])([^\s=\x01"']++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _SCRIPT_ATTRIBUTE = re.compile(rb"[:@]|v-(?!for|slot)|x-(?!for|transition|ref|slot)|on[a-z]+$")
 _MUSTACHE = re.compile(rb"\{\{((?:(?!\{\{).)*?)\}\}", re.DOTALL)
+_TWIG = re.compile(rb"\{([{%#])((?:(?!\{[{%#]).)*?)[}%#]\}", re.DOTALL)  # its expressions read as JavaScript
 _LOOPS = {"foreach": b"foreach", "forelse": b"foreach", "for": b"for"}
 _BLOCK_ENDS = {
     "section": ("endsection", "stop", "show", "append", "overwrite"),
@@ -60,6 +61,9 @@ class Template:
         for construct in self.constructs:
             self._put_php(construct)
             markup[construct.start : construct.end] = MASK * (construct.end - construct.start)
+        for code in _TWIG.finditer(content) if flavour == "twig" else ():
+            self.script.put(code.start(), b"; " + (code[2] if code[1] != b"#" else b"") + b";")
+            markup[code.start() : code.end()] = MASK * len(code[0])
         self.markup = bytes(markup)
         self._read_markup()
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
+from zoneinfo import available_timezones
 
 from bot.core.notes import Place, RefusedError, note
 from bot.edits.operations import Operation, SetConfig
@@ -10,8 +12,9 @@ from bot.edits.secrets import SECRET_NAME
 from bot.retrieval.words import FILLER, plain_words, stem
 from bot.source.facts import Entry
 from bot.understanding.bare_texts import is_label
-from bot.understanding.numbers import new_numbers, unit_of, value_of
-from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, cues_of, has, vocabulary
+from bot.understanding.numbers import new_numbers
+from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, cues_of, has
+from bot.understanding.units import in_unit_of
 
 _MOST_LOOSE_WORDS = 4
 Value = str | int | float | bool | None
@@ -90,15 +93,16 @@ def _named(request: Request, token: Token, settings: list[Setting]) -> list[Sett
 
 def _described(request: Request, settings: list[Setting]) -> list[Setting]:
     """Settings whose whole name the request says in words."""
-    if (
-        not has(request.tokens, "config")
-        or has(request.tokens, "characters")
-        or sum(" " in token.text for token in request.unused("quote")) > 1
-    ):
+    is_announced = has(request.tokens, "config")
+    if has(request.tokens, "characters") or sum(" " in token.text for token in request.unused("quote")) > is_announced:
         return []
     if any(re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", token.text) for token in request.tokens):
         return []  # it names a setting, and not one of these
-    ordered = [token for token in request.unused("word", "name") if has(request.sentence_of(token), "config")]
+    # With no word such as "default", only an order with an amount may be about a setting.
+    sentences = {token.sentence for token in request.tokens if "config" in token.cues} or {
+        token.sentence for token in request.unused("number") if has(request.sentence_of(token), "change", "should")
+    }
+    ordered = [token for token in request.unused("word", "name") if token.sentence in sentences]
     words = [sense for token in ordered if not token.cues & {*VERBS, "should"} for sense in request.meanings(token)]
     joined = {
         stem(first.text.lower() + second.text.lower()): 1.0
@@ -128,14 +132,14 @@ def _described(request: Request, settings: list[Setting]) -> list[Setting]:
     is_evident = best >= 1.3 or (
         best >= 0.9 and all(setting.key.startswith("app.") for score, setting in scored if score == best)
     )
+    is_evident = is_evident and (is_announced or best >= 1.8)
     fitting = [setting for score, setting in scored if score > best - 0.25] if is_evident else []
     return [setting for setting in fitting if _is_all_about(request, setting, ordered)]
 
 
 def _is_all_about(request: Request, setting: Setting, ordered: list[Token]) -> bool:
     """Whether little of the order is left once the setting's name and its comment are taken out."""
-    above = request.codebase.snapshot.lines(setting.path)[max(setting.entry.line - 12, 0) : setting.entry.line]
-    terms = {stem(word) for word in plain_words(f"{setting.key} {' '.join(above)}")}
+    terms = {stem(word) for word in plain_words(f"{setting.key} {_comment(request, setting)}")}
     left = [
         token
         for token in ordered
@@ -150,6 +154,16 @@ def _is_all_about(request: Request, setting: Setting, ordered: list[Token]) -> b
     return len(left) <= _MOST_LOOSE_WORDS and not (labels and len(labels) == len(request.unused("quote", "number")))
 
 
+def _comment(request: Request, setting: Setting) -> str:
+    """The prose above the setting, back to the start of its section."""
+    snapshot, line = request.codebase.snapshot, setting.entry.line
+    chunk = snapshot.facts(setting.path).chunk_at(line)
+    lines = snapshot.lines(setting.path)[max((chunk.first_line if chunk else 1) - 1, line - 30) : line]
+    prose = [found[1] for text in lines if (found := re.search(r"(?:^\s*(?:[|*#]|/\*)|(?<!:)//| #)(.*)", text))]
+    own = list(takewhile(lambda text: text.lstrip().startswith("//"), lines[-2::-1]))[::-1]
+    return " ".join(own or prose)
+
+
 def _present(request: Request, setting: Setting) -> str:
     return (request.codebase.snapshot.read(setting.path) or b"")[setting.entry.start : setting.entry.end].decode(
         errors="replace"
@@ -159,9 +173,18 @@ def _present(request: Request, setting: Setting) -> str:
 def _value(request: Request, setting: Setting, tokens: list[Token], anchor: Token) -> tuple[Token, Value] | None:
     present = _present(request, setting)
     found = _assigned(anchor) or _stated(request, setting, present, [token for token in tokens if not token.is_used])
+    if found and isinstance(found[1], str) and setting.key.endswith("timezone"):
+        return (found[0], zone) if (zone := _time_zone(found[1])) else None
     if found and isinstance(found[1], str) and found[1] and SECRET_NAME.search(setting.entry.env or setting.key):
         raise RefusedError(note("secret_in_config", key=setting.key))
     return found
+
+
+def _time_zone(written: str) -> str | None:
+    """A city stands for its zone."""
+    zones = sorted(available_timezones(), key=lambda zone: (zone.lower() != written.lower(), "/" not in zone, zone))
+    fitting = (zone for zone in zones if f"/{zone}".lower().endswith("/" + written.lower().replace(" ", "_")))
+    return next(fitting, written if "/" in written else None)
 
 
 def _assigned(anchor: Token) -> tuple[Token, Value] | None:
@@ -196,9 +219,11 @@ def _stated(request: Request, setting: Setting, present: str, tokens: list[Token
     if len({token.text for token in quotes}) == 1:
         return quotes[0], quotes[0].text if is_text else _literal(quotes[0].text)
     numbers = new_numbers(request, tokens, {bare})
+    numbers = [one for one in numbers if any(other.is_used for other in request.sentence_of(one))] or numbers
     if numbers and (not is_text or bare.isdecimal()):
-        value = _in_unit_of(request, setting, numbers) if len(numbers) <= 2 else None
-        return None if value is None else (numbers[0], str(value) if is_text else value)
+        name, is_list = f"{setting.key} {setting.entry.env}", re.search(r"\d{4},\d|,\d{4}", numbers[0].text)
+        value = in_unit_of(request, numbers, name, _comment(request, setting), bare) if len(numbers) <= 2 else None
+        return None if value is None or is_list else (numbers[0], str(value) if is_text else value)
     if quotes or bare.isdecimal():
         return None
     if setting.key.endswith("locale") and (
@@ -230,34 +255,3 @@ def _is_introduced(request: Request, token: Token) -> bool:
         and not is_ordinary
         and has(request.sentence_of(token), *VERBS, "should", "arrow")
     )
-
-
-def _in_unit_of(request: Request, setting: Setting, numbers: list[Token]) -> int | float | None:
-    """The number in the setting's own unit, which its name or comment tells. None if that cannot be known."""
-    facts = request.codebase.snapshot.facts(setting.path)
-    chunk = facts.chunk_at(setting.entry.line)
-    lines = request.codebase.snapshot.lines(setting.path)[(chunk.first_line if chunk else 1) - 1 : setting.entry.line]
-    for kind in vocabulary()["units"]:
-        given = [(value_of(number), unit_of(request, number, kind)) for number in numbers]
-        if any(unit for _, unit in given):
-            said = (
-                [
-                    int(cue.partition(":")[2])
-                    for word in plain_words(text)
-                    for cue in cues_of(word)
-                    if cue.startswith(kind + ":")
-                ]
-                for text in (f"{setting.key} {setting.entry.env}", " ".join(lines[-12:]))
-            )
-            own = next((factors[0] for factors in said if factors), None)
-            if own is None and not _is_in_proportion(request, setting, numbers[0]):
-                return None
-            amounts = {value * (unit or own or 1) / (own or unit or 1) for value, unit in given}
-            return (int(amount) if (amount := amounts.pop()).is_integer() else None) if len(amounts) == 1 else None
-    return value_of(numbers[0]) if len(numbers) == 1 else None
-
-
-def _is_in_proportion(request: Request, setting: Setting, number: Token) -> bool:
-    """Nothing gives the setting's unit, so it is taken for the request's only if the present value is of that order."""
-    present = _present(request, setting).strip("'\"")
-    return present in ("", "null", "0") or (present.isdecimal() and 1 / 20 <= value_of(number) / int(present) <= 20)

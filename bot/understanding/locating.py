@@ -41,7 +41,8 @@ def locate(
             if is_unplaced
             else note("text_not_in_scope", text=old, names=scope.names or scope.keys or scope.locales or ["…"])
         )
-    if not scope.is_everywhere:
+    is_many = scope.is_everywhere or scope.is_several
+    if not is_many:
         targets = _nearest(by_description(targets, scope), scope)
         targets = by_element([target for target in targets if target.shown_at] or targets, scope.elements)
     elif scope.excluded_words or (scope.words and not scope.places):
@@ -63,10 +64,10 @@ def locate(
         and all(target.distance(scope.places) == 0 for target in targets)
         and len(scope.names) >= len(targets)
     )
-    if doubt is None and len(targets) > 1 and not (scope.is_everywhere or is_each_named):
+    if doubt is None and len(targets) > 1 and not (is_many or is_each_named):
         doubt = note("text_ambiguous", text=old)
     if doubt is None and scope.is_only_there and targets and _is_shared_beyond(targets[0], scope):
-        doubt = note("key_is_shared", key=targets[0].key)
+        doubt = note("key_is_shared", key=targets[0].key or targets[0].translated_sentence)
     if doubt or not targets:
         raise UnclearError(
             doubt or note("text_not_found", text=old), choices=[choice_of(target, old, build) for target in targets]
@@ -104,6 +105,8 @@ def _doubt(scope: Scope, targets: list[Target]) -> Note | None:
 
 def _could_be_anywhere(target: Target, scope: Scope) -> bool:
     graph = target.codebase.graph
+    if all(name.isalpha() and name in target.path for name in scope.names) and scope.names:
+        return True  # a word such as "GitHub" that happens to be a class too
     names_a_page = any(place.start for place in scope.places)
     in_views = [place for place in target.places if place.path in graph.views.names]
     return names_a_page and not scope.keys and not routes_reaching(graph, in_views)
@@ -116,8 +119,10 @@ def _nearest(targets: list[Target], scope: Scope) -> list[Target]:
 
 
 def _is_shared_beyond(target: Target, scope: Scope) -> bool:
-    outside = {place.path for place in target.places if distance_in(scope.places, place) is None}
-    return bool(target.key) and len(outside) > (0 if scope.places else 1)
+    key = target.key or target.translated_sentence
+    users = (use.place for use in target.codebase.graph.symbols.uses("key", key) if not is_test(use.path))
+    outside = {place.path for place in users if distance_in(scope.places, place) is None}
+    return bool(key) and len(outside) > (0 if scope.places else 1)
 
 
 def choice_of(target: Target, old: str, build: Build) -> Choice:
@@ -149,7 +154,14 @@ def _near_matches(request: Request, old: str, new: str, scope: Scope, build: Bui
 def _mention_the_rest(request: Request, old: str, chosen: list[Target], found: list[Target], in_parts: bool) -> None:
     taken = {match.found for target in chosen for match in target.matches}
     languages = {locale_of(target.path).partition("_")[0] for target in chosen} | {""}
-    others = (match for target in found for match in target.matches if match.found not in taken)
+    following = {target.translated_sentence for target in chosen} - {""}  # its other uses change with it
+    others = (
+        match
+        for target in found
+        if target.translated_sentence not in following
+        for match in target.matches
+        if match.found not in taken
+    )
     same = (match for match in others if match.is_whole or in_parts)
     left = list(
         dict.fromkeys(match.found.place for match in same if locale_of(match.found.path).partition("_")[0] in languages)

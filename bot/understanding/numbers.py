@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Set
+from itertools import pairwise
 
 from bot.understanding.request import VERBS, Request, Token, has
 
@@ -32,6 +33,13 @@ def new_numbers(request: Request, tokens: list[Token], present: Set[str]) -> lis
         for token in numbers
         if not has(request.near(token, 1, 0), "instead") and not has(request.near(token, 1, 0), "not")
     ]
+    ranges = [
+        [low, high]
+        for low, high in pairwise(numbers)
+        if high.at == low.at + 2 and has(request.before(low, 1), "between")
+    ]
+    if ranges:
+        return ranges[-1]
     for is_likelier in (
         lambda token: token.text not in present,
         lambda token: not token.is_aside,
@@ -55,10 +63,17 @@ def _is_list_mark(request: Request, token: Token) -> bool:
 
 
 def counts_things(request: Request, number: Token) -> bool:
-    """`maximaal 5 contacten`: no length and no size."""
-    return not unit_of(request, number, "size") and any(
-        word.kind == "word"
-        and not request.is_filler(word)
-        and not word.cues & {"characters", "max", "min", "to", "should", "instead", "asking", "and", *VERBS}
-        for word in request.near(number, 0, 1)
+    """`maximaal 5 contacten`: no length and no size. Nobody limits a text to a bare "at most 5", either."""
+    cues = {"characters", "max", "min", "to", "should", "instead", "asking", "and", *VERBS}
+    following = request.near(number, 0, 1)
+    has_noun = any(word.kind == "word" and not request.is_filler(word) and not word.cues & cues for word in following)
+    is_few = value_of(number) < 10 and has(request.near(number, 2, 0), "max")
+    return (has_noun or is_few) and not unit_of(request, number, "size")
+
+
+def is_relative(request: Request, number: Token) -> bool:
+    """`verhoog met 30` and `50 characters longer` give a difference, not the new value."""
+    is_step = has(request.near(number, 1, 0), "by") and has(request.clause_of(number), "raising")
+    return is_step or (
+        has(request.near(number, 0, 2), "longer", "shorter") and not has(request.near(number, 0, 4), "than")
     )

@@ -4,7 +4,20 @@ from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule
 from bot.understanding.request import VERBS, Request, Token, has
 
 _THINGS = ("field", "button", "column", "label", "widget")
-_ASKS = (*VERBS, "should", "arrow", "asking", "instead", "rather", "max", "min", "required", "optional", "config")
+_ASKS = (
+    *VERBS,
+    "should",
+    "arrow",
+    "asking",
+    "instead",
+    "rather",
+    "max",
+    "min",
+    "required",
+    "optional",
+    "bounding",
+    "config",
+)
 _COMPARES = ("present", "instead", "not", "keep")
 _LONGEST_BARE_ORDER = 20  # in tokens: `session.lifetime 480` needs no verb
 _LOOSE_DOUBTS = ("field_ambiguous", "field_needed", "limit_needed", "config_ambiguous", "value_needed")
@@ -71,8 +84,10 @@ def _is_to_be_made(request: Request, quote: Token, is_new: bool) -> bool:
 
 def _needs_code(request: Request, token: Token) -> bool:
     sentence = request.sentence_of(token)
-    is_ordered = any(other.is_used for other in sentence) or has(
-        sentence, *VERBS, "should", "required", "optional", "max"
+    is_ordered = (
+        any(other.is_used for other in sentence)
+        or has(sentence, *VERBS, "should", "required", "optional", "max")
+        or has(sentence[:1], "asking")
     )
     if not is_ordered or request.is_excluded(token):
         return False

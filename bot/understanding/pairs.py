@@ -56,6 +56,8 @@ def link(request: Request, first: Token, second: Token) -> Pair:
 
 def pair_up(request: Request, tokens: list[Token], exists: Callable[[Token], bool]) -> list[Pair]:
     """The surest links first; among equals, those whose old text the repository has."""
+    if respective := _respectively(request, tokens, exists):
+        return respective
     links = [
         pair
         for first, second in pairwise(tokens)
@@ -80,3 +82,21 @@ def pair_up(request: Request, tokens: list[Token], exists: Callable[[Token], boo
         ):
             pairs.append(Pair(first, partner.new, partner.strength))
     return sorted(pairs, key=lambda pair: pair.old.at)
+
+
+def _respectively(request: Request, tokens: list[Token], exists: Callable[[Token], bool]) -> list[Pair]:
+    """`A and B to C and D`."""
+    half = len(tokens) // 2
+    if half < 2 or len(tokens) % 2 or not all(map(exists, tokens[:half])):
+        return []
+    gaps = [request.between(first, second) for first, second in pairwise(tokens)]
+    is_list = all(
+        gap and all("and" in one.cues or one.text == "," for one in gap) for gap in gaps[: half - 1] + gaps[half:]
+    )
+    middle = link(request, tokens[half - 1], tokens[half])
+    is_forward = middle.strength > POSSIBLE and middle.old is tokens[half - 1]
+    return (
+        [Pair(*both, middle.strength) for both in zip(tokens[:half], tokens[half:], strict=True)]
+        if is_list and is_forward
+        else []
+    )

@@ -89,7 +89,11 @@ def read_request(
     if asks_for_more(request, operations):
         return Reading([], [], None)
     is_begun = operations or any(doubt.choices for doubt in request.doubts)
-    unread = _unread_orders(request) + _unread_texts(request) + _unread_arrows(request) if is_begun else []
+    unread = (
+        _unread_orders(request) + _unread_texts(request) + _unread_arrows(request) + _unread_items(request)
+        if is_begun
+        else []
+    )
     points = [_point(doubt) for doubt in request.doubts]
     if unread:
         parts = list(dict.fromkeys(request.source_of(tokens)[:200] for tokens in unread))[:3]
@@ -234,4 +238,17 @@ def _unread_arrows(request: Request) -> list[list[Token]]:
     sentences = (request.sentence_of(token) for token in request.tokens if "arrow" in token.cues and token.text != ">")
     return [
         tokens for tokens in sentences if not any(token.is_used for token in tokens) and not has(tokens, "at", "place")
+    ]
+
+
+def _unread_items(request: Request) -> list[list[Token]]:
+    """In `A and B`, a name that the application knows is as much part of the order as the one that was read."""
+    sides = ((request.before(token, 1), request.after(token, 1)) for token in request.tokens if "and" in token.cues)
+    pairs = (first + second for first, second in sides if first and second and first[0].clause == second[0].clause)
+    return [
+        [left]
+        for pair in pairs
+        for read, left in (pair, pair[::-1])
+        if read.is_used and not left.is_used and not request.is_excluded(left)
+        if {one.kind for one in request.subjects(read)} & {one.kind for one in request.subjects(left)}
     ]

@@ -45,9 +45,9 @@ def read_renames(request: Request) -> Iterator[list[Operation]]:
         if not meanings and not has(sentences, "route", "view"):
             continue
         is_plain = new.kind != "quote" and not re.search(r"\.|[a-z][A-Z]", new.text)
-        if (is_plain and (strength < LIKELY or old.sentence != new.sentence)) or (
-            has_text and has(request.tokens, "key", "translation")
-        ):
+        is_said = has(request.before(new, 1), "name") or has(request.clause_of(new), "rename")
+        is_vague = not is_said and (strength < LIKELY or old.sentence != new.sentence)
+        if (is_plain and is_vague) or (has_text and has(request.tokens, "key", "translation")):
             continue
         request.use(*(token for token in names if token.text in (old.text, new.text)))
         # "A is singular and B is plural. Make that first one C" does not say it of the nearest name.
@@ -85,7 +85,7 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
         is_where_it_is_used = request.subjects(token, "file", "class") and not _meanings(request, token)
         return not is_where_it_is_used
     is_new = (
-        has(request.before(token, 1), "to", "should")
+        has(request.before(token, 1), "to", "should", "name")
         and token.text[0].islower()
         and all(other.kind == "mark" or other.cues or request.is_filler(other) for other in request.after(token, 1))
         and not has(request.near(token, 2, 0)[:1], "one")

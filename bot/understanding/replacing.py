@@ -10,7 +10,6 @@ from bot.core import limits
 from bot.core.notes import Place, RefusedError, note
 from bot.edits.operations import Operation, ReplaceText, SetTranslation
 from bot.edits.texts import matches_in
-from bot.retrieval.screen_text import SENTENCE_KEY
 from bot.source.literals import fold, phrase_pattern
 from bot.source.selection import is_test
 from bot.understanding.bare_texts import is_label
@@ -49,7 +48,8 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
         pairs = [pair for pair in pairs if is_screen_text(request, pair.old) and not is_screen_text(request, pair.new)]
     pairs = [_misspelt_first(request, pair) for pair in pairs if not _is_story(request, pair)]
     # A weak link between two more quotes is story, once a sure one has been found.
-    pairs = [pair for pair in pairs if pair.strength > POSSIBLE] or pairs[:1]
+    sure = [pair for pair in pairs if pair.strength > POSSIBLE] or pairs[:1]
+    pairs = [pair for pair in pairs if pair in sure or _is_one_more(request, pair)]
     if len(pairs) > limits.REPLACEMENTS:
         raise RefusedError(note("too_many_replacements", limit=limits.REPLACEMENTS))
     for pair in pairs:
@@ -77,6 +77,12 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
             )
 
 
+def _is_one_more(request: Request, pair: Pair) -> bool:
+    """`…, en van "A" ook "B"`: in one clause, a text that the application has and one that it lacks."""
+    is_close = pair.old.clause == pair.new.clause and not request.is_excluded(pair.old)
+    return is_close and is_label(request.codebase, pair.old.text) and not is_screen_text(request, pair.new)
+
+
 def _misspelt_first(request: Request, pair: Pair) -> Pair:
     """'"nciht" instead of "nicht"' can name the fault as well as its cure. The rarer spelling is the fault."""
     is_described = pair.new.at < pair.old.at and not has(request.sentence_of(pair.new), *VERBS, "should")
@@ -99,10 +105,16 @@ def _is_story(request: Request, pair: Pair) -> bool:
     is_wished = has(sentences, "should") and (pair.strength == CERTAIN or len(between) < 3)
     if is_label(request.codebase, pair.new.text) and is_label(request.codebase, pair.old.text):
         return not is_wished and not has(request.sentence_of(pair.new)[:1], "should")
-    if all(token.text.endswith((".", "!", "?")) for token in pair[:2]) and not is_screen_text(request, pair.new):
-        return has(between, "showing")  # else it is a sentence, reworded
+    if _is_rewording(pair.old.text, pair.new.text) and not is_screen_text(request, pair.new):
+        return has(between, "showing")
     is_with = any(token.text.lower() in ("mit", "with") for token in between[-1:])
     return is_with or (pair.strength == POSSIBLE and has(sentences, "gaining", "showing") and not is_wished)
+
+
+def _is_rewording(old: str, new: str) -> bool:
+    """Both are sentences, or most words of one are in the other."""
+    shared, shortest = set(old.lower().split()) & set(new.lower().split()), min(len(old.split()), len(new.split()))
+    return all(text.endswith((".", "!", "?")) for text in (old, new)) or len(shared) > max(shortest / 2, 1)
 
 
 def _own_part(request: Request, pair: Pair, pairs: list[Pair], tokens: list[Token]) -> list[Token]:
@@ -122,11 +134,9 @@ def _own_part(request: Request, pair: Pair, pairs: list[Pair], tokens: list[Toke
 
 
 def replace_in(new: str, target: Target, old: str) -> list[Operation]:
-    translations, found = target.codebase.graph.translations, target.matches[0].found
-    if found.text.role == SENTENCE_KEY and any(translations.find(found.key, locale) for locale in translations.locales):
-        # Other locales translate this very sentence, so it must stay the key.
-        text = phrase_pattern(old, any_case=True).sub(lambda _: new, found.key)
-        return [SetTranslation(found.key, translations.source_locale, text)]
+    if key := target.translated_sentence:
+        text = phrase_pattern(old, any_case=True).sub(lambda _: new, key)
+        return [SetTranslation(key, target.codebase.graph.translations.source_locale, text)]
     return [
         ReplaceText(
             old, new, target.path, target.key, () if target.key else tuple(match.number for match in target.matches)

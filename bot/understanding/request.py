@@ -32,6 +32,7 @@ def vocabulary() -> dict[str, Any]:
 def _cue_index() -> tuple[dict[str, set[str]], list[tuple[str, str]]]:
     known = vocabulary()
     lists = known["cues"] | {f"language:{code}": words for code, words in known["languages"].items()}
+    lists |= {f"region:{code}": words for code, words in known["regions"].items()}
     lists |= {f"{kind}:{factor}": words for kind, units in known["units"].items() for words, factor in units.items()}
     exact: dict[str, set[str]] = {}
     for cue, words in lists.items():
@@ -74,6 +75,10 @@ class Token:
     def value_of(self, kind: str) -> str | None:
         """The language code or the unit's factor that the word stands for."""
         return next((cue.partition(":")[2] for cue in self.cues if cue.startswith(kind + ":")), None)
+
+
+def _region_of(locale: str) -> str:
+    return re.split("[_-]", locale.lower())[-1] if len(locale) > 3 else ""
 
 
 def has(tokens: Iterable[Token], *cues: str) -> bool:
@@ -133,11 +138,18 @@ class Request:
                     for part in run:
                         part.cues.update(cues)
                 if "-" in token.text and not token.text.islower():  # "Login-Seite", "API-route"
-                    token.cues.update(cues_of(token.text.lower().rpartition("-")[2]) - set(VERBS))
+                    first, _, last = token.text.lower().rpartition("-")
+                    token.cues.update(
+                        cues_of(last) - set(VERBS), (cue for cue in cues_of(first) if cue.startswith("region:"))
+                    )
         # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates.
         for token in self.tokens:
-            if token.cues & {"max", "min"}:
-                token.cues.discard("not")
+            if (
+                "not" in token.cues
+                and has(self.after(token, 3), "longer", "shorter")
+                and has(self.after(token, 5), "than")
+            ):
+                token.cues ^= {"not", "bounding"}
             if "instead" in token.cues:
                 token.cues -= {"at", "to", "present"}
 
@@ -233,7 +245,8 @@ class Request:
             # In Dutch and German a closing "niet" stands for the whole order: "op het dashboard niet".
             last = [token for token in clause if token.kind != "mark"][-1:]
             is_elliptic = has(clause[:1], "at") and has(last, "not")
-            return has(clause, "keep") or (has(clause, "not") and has(clause, *VERBS, "touch")) or is_elliptic
+            is_kept = has(clause, "keep") and not has(clause, "letting")
+            return is_kept or (has(clause, "not") and has(clause, *VERBS, "touch")) or is_elliptic
 
         return {number for number, clause in self._clauses.items() if denies(clause)}
 
@@ -251,7 +264,8 @@ class Request:
         if token.at not in self._subjects:
             found = self.codebase.subjects.named(Mention(token.kind, token.text, token.start, token.end), self.text)
             if not found and token.kind == "word" and token.text.lower() not in COMMON_WORDS[self.language]:
-                announced = {kind for kind in ("route", "view") if has(self.near(token, 2, 1), kind)}
+                reach = 3 if has(self.near(token, 1, 0), "and") else 2  # "the routes terms and privacy"
+                announced = {kind for kind in ("route", "view") if has(self.near(token, reach, 1), kind)}
                 found = (
                     [subject for subject in self.codebase.subjects.meanings(token.text) if subject.kind in announced]
                     if announced
@@ -292,11 +306,15 @@ class Request:
         """The locales that the token names, in words or by code; a language that the application lacks is its code."""
         translations = self.graph.translations
         if code := token.value_of("language"):
-            is_informal = any(
-                re.match(r"informe|informal|du-form", other.text.lower()) for other in self.near(token, 2, 2)
-            )
             known = translations.locales_of(code)
-            return [locale for locale in known if "informal" in locale and is_informal] or known or [code]
+            regions = {word.value_of("region") for word in [token, *self.before(token, 2), *self.after(token, 2)]}
+            # A locale with few files is a stub, or a script's own.
+            size = {locale: len(translations.locales[locale]) for locale in known}
+            known.sort(key=lambda locale: 2 * size[locale] < max(size.values()))
+            return [locale for locale in known if _region_of(locale) in regions] or known or [code]
+        if token.value_of("region") and not any(other.value_of("language") for other in self.tokens):
+            known = translations.locales_of(self.language)
+            return [locale for locale in known if _region_of(locale) == token.value_of("region")]
         if not token.is_namelike or len(token.text) > 12:
             return []
         following = self.after(token, 1)

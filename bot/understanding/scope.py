@@ -35,6 +35,7 @@ class Scope:
     neighbours: list[str] = field(default_factory=list)  # other quoted texts, on the same screen
     elements: set[str] = field(default_factory=set)
     is_everywhere: bool = False
+    is_several: bool = False  # it lists places in words
     is_one: bool = False
     is_only_there: bool = False
 
@@ -87,11 +88,25 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.elements |= token.cues & set(ELEMENTS)
             scope.is_everywhere |= "everywhere" in token.cues and not has(request.after(token, 1), "tests")
             scope.is_one |= "one" in token.cues
-            scope.is_only_there |= "only" in token.cues and has(request.after(token, 1), "at", "here")
-    # "On create and on edit" is more than one place.
-    joins = (request.near(token, 3, 3) for token in tokens if "and" in token.cues and not request.is_excluded(token))
-    scope.is_everywhere |= not scope.places and any(has(near, "creating") and has(near, "updating") for near in joins)
+            scope.is_only_there |= "only" in token.cues and _limits_the_place(request, token)
+    scope.is_several = any(_joins_places(request, token) for token in tokens if token.cues & {"and", "both"})
     return scope
+
+
+def _joins_places(request: Request, join: Token) -> bool:
+    """`on create and on edit`, `in the menu as well as the heading`."""
+    kinds = ("place", "creating", "updating", *ELEMENTS)
+    before, after = (
+        [word for word in side if not word.is_used] for side in (request.near(join, 3, 0), request.near(join, 0, 4))
+    )
+    return has(before, *kinds) and has(after, *kinds) and not request.is_excluded(join)
+
+
+def _limits_the_place(request: Request, only: Token) -> bool:
+    """`only on the edit page` or `on the edit page only`, but not `only in English`."""
+    following = [token for token in request.near(only, 0, 4) if token.kind != "mark"]
+    words = following or request.near(only, 3, 0)
+    return (not following or has(following[:1], "at", "here")) and not any(map(request.locales, words))
 
 
 def _places_named(request: Request, token: Token) -> list[Place]:

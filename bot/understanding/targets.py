@@ -46,6 +46,15 @@ class Target:
     def key(self) -> str:
         return self.matches[0].found.key if locale_of(self.path) else ""
 
+    @property
+    def translated_sentence(self) -> str:
+        """The sentence in `__('Save')` if other locales translate it, so that it must stay their key."""
+        translations, found = self.codebase.graph.translations, self.matches[0].found
+        is_translated = found.text.role == SENTENCE_KEY and any(
+            translations.find(found.key, one) for one in translations.locales
+        )
+        return found.key if is_translated else ""
+
     @cached_property
     def shown_at(self) -> list[tuple[Place, int]]:
         """Each line that puts the text on screen, with its byte offset."""

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container, Iterator
 from functools import partial
+from itertools import pairwise
+from typing import Final
 
 from bot.core.notes import note
 from bot.edits.operations import ExtractText, Operation, SetTranslation
@@ -17,6 +19,7 @@ from bot.understanding.scope import Scope, read_scope
 from bot.understanding.targets import Target, language_fit, language_of_text, targets_of
 
 _KEY = re.compile(r"(?:[\w-]+::)?[\w/-]+(?:\.[\w-]+)+")
+_HELPERS: Final = ("__", "trans", "@lang")
 _FILE = re.compile(r"\.(php|json|vue|[jt]sx?|html|md|nl|com|de|org)$")
 
 
@@ -100,6 +103,7 @@ def _key(request: Request, token: Token) -> str | None:
             is_in_a_group
             and (
                 has(request.tokens, "key", "translation", "add", "hardcoded")
+                or any(other.value_of("language") for other in request.tokens)
                 or not has(request.near(token, 2, 0), "at")
             )
         )
@@ -129,7 +133,7 @@ def _wants_extraction(request: Request, fixed: Token, keys: list[tuple[Token, st
         for subject in request.subjects(token)
         for place in subject.places
     )
-    return bool(keys) and (names_a_template or any(word in request.text for word in ("__(", "trans(", "@lang(")))
+    return bool(keys) and (names_a_template or any(f"{name}(" in request.text for name in _HELPERS))
 
 
 def with_locales(request: Request, quotes: list[Token], orders: Container[int] = ()) -> list[tuple[Token, str | None]]:
@@ -149,6 +153,12 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
             and not has(request.clause_of(one[0]), *VERBS, "keep", "touch")
         )
     ]
+    is_list = all(
+        has(request.between(one[0], other[0])[-2:], "and") and other[0].at - one[0].at <= 4
+        for one, other in pairwise(named)
+    )
+    if len(quotes) == 1 and len(named) > 1 and is_list:  # "in de and de_informal"
+        return [(quotes[0], locale) for locale in dict.fromkeys(locale for _, locale in named)]
     if len(quotes) == 1 and len(by_language := {language_of(locale): locale for _, locale in named}) > 1:
         # "In Dutch it is still English": the text itself tells which is meant.
         return [(quotes[0], by_language[language_of_text(request, quotes[0].text, list(by_language))])]
@@ -312,11 +322,12 @@ def _extraction(request: Request, fixed: Token, keys: list[tuple[Token, str]], q
     scope.locales, scope.keys = [], []
     scope.unknown = [name for name in scope.unknown if not locale_of(name) and name != key]  # those are to be made
     scope.places = {place: distance for place, distance in scope.places.items() if not locale_of(place.path)}
-    return locate(request, text, text, scope, partial(_extract_from, key, operations), hard_coded_only=True)
+    return locate(request, text, text, scope, partial(_extract_from, request, key, operations), hard_coded_only=True)
 
 
-def _extract_from(key: str, settings: list[Operation], target: Target, text: str) -> list[Operation]:
-    return [*settings, ExtractText(text, target.path, key, tuple(match.number for match in target.matches))]
+def _extract_from(request: Request, key: str, settings: list[Operation], target: Target, text: str) -> list[Operation]:
+    helper = next((name for name in _HELPERS if f"{name}(" in request.text), "")
+    return [*settings, ExtractText(text, target.path, key, tuple(match.number for match in target.matches), helper)]
 
 
 def _key_for(request: Request, text: str) -> str:

@@ -1,0 +1,115 @@
+"""A renamed route or view in strings that no known call takes: followed where the code shows what they are."""
+
+import re
+from collections import defaultdict
+from fnmatch import fnmatchcase
+
+from bot.core.notes import Place, note
+from bot.edits.workspace import Splice, Workspace
+from bot.laravel.symbols import canonical
+from bot.retrieval.codebase import Codebase
+from bot.retrieval.screen_text import Occurrence
+from bot.retrieval.words import plain_words
+from bot.source.php import COMPARED_ROLE
+
+Splices = defaultdict[str, list[Splice]]
+
+_TAKES = {
+    "route": re.compile(r"route|active|navigat", re.IGNORECASE),
+    "view": re.compile(r"view|template|layout|markdown|partial|include", re.IGNORECASE),
+}
+_TAKES_A_PARAMETER = re.compile(
+    r"(Notification::)?route\(\)|Route::\w+\(\)"
+)  # `$request->route('id')`, `Route::get('id')`
+_TAKES_OTHER_NAMES = re.compile(
+    r"\b(can(not|any)?|permi\w+|\w*abilit\w+|roles?|events?|dispatch|emit|log|cache|session|settings?|config"
+    r"|where|select|order|join|pluck|item)\b"
+)
+_OTHER_KINDS = ("route", "view", "key", "config", "gate", "middleware", "inertia", "livewire")
+MOST_LISTED = 6
+
+
+def follow_strings(workspace: Workspace, kind: str, old: str, new: str, splices: Splices) -> None:
+    """Add those that mean it to `splices`, and point out the ones that may."""
+    codebase, spellings = workspace.codebase, {old: new}
+    spellings |= {old.replace(".", "/"): new.replace(".", "/")} if kind == "view" else {}
+    found = [
+        one
+        for spelling in spellings
+        for one in _strings(codebase, spelling)
+        if not any(splice.start <= one.text.start < splice.end for splice in splices.get(one.path, ()))
+    ]
+    is_distinct = bool(re.search(r"\w[.:-]\w", old))
+    has_one_meaning = is_distinct and not _means_more(codebase, kind, old, found)
+    left = []
+    for one in found:
+        if _can_know(codebase, kind, one) and (
+            _is_taken_as(codebase, kind, one.text.role) or (has_one_meaning and one.text.value == old)
+        ):
+            splices[one.path].append(Splice(one.text.start, one.text.end, spellings[one.text.value].encode()))
+        elif is_distinct:
+            left.append(one.place)
+    for key, places in (("remark_same_string", left), ("remark_built_name", _built_names(codebase, kind, old, new))):
+        if places:
+            more = max(len(places) - MOST_LISTED, 0)
+            workspace.remarks.append(note(key, name=old, places=places[:MOST_LISTED], more=more))
+
+
+def _strings(codebase: Codebase, value: str) -> list[Occurrence]:
+    found = codebase.texts.containing(value)
+    return [one for one in found if one.text.value == value and one.text.syntax != "html" and not one.key]
+
+
+def _means_more(codebase: Codebase, kind: str, name: str, found: list[Occurrence]) -> bool:
+    """`users.create` may also be a view, a permission or a column."""
+    graph = codebase.graph
+    others = [other for other in _OTHER_KINDS if other != kind]
+    is_defined = any(name in graph.names_of(other) for other in others) or graph.translations.find_anywhere(name)
+    is_used = any(name in graph.symbols.names(other) for other in others)
+    is_prefix = any(other.startswith(f"{name}.") for other in graph.names_of(kind))
+    return bool(is_defined or is_used or is_prefix) or any(
+        _takes_other_names(f"{one.text.role} {one.path.rpartition('/')[2]}") for one in found
+    )
+
+
+def _takes_other_names(receiver: str) -> bool:
+    return bool(_TAKES_OTHER_NAMES.search(" ".join(plain_words(receiver))))
+
+
+def _can_know(codebase: Codebase, kind: str, found: Occurrence) -> bool:
+    """Scripts know Laravel's routes only through Ziggy's `route()`. A router of their own has names of its own."""
+    if found.path.endswith((".php", ".twig")):
+        return True
+    if "public" in found.path.split("/")[:2]:  # built from the sources
+        return False
+    users = codebase.graph.symbols.names("route").values()
+    return kind == "route" and any(not path.endswith((".php", ".twig")) for paths in users for path in paths)
+
+
+def _is_taken_as(codebase: Codebase, kind: str, role: str) -> bool:
+    """By the name of what receives the string, or because the application hands it such names elsewhere too."""
+    if not role or _TAKES_A_PARAMETER.fullmatch(role):
+        return False
+    if _TAKES[kind].search(role.partition("'")[0] if role.startswith(COMPARED_ROLE) else role):
+        return True
+
+    def build(_: object) -> set[str]:
+        names = set(codebase.graph.names_of(kind))
+        given = {text.value for facts in codebase.snapshot.files.values() for text in facts.texts if text.role == role}
+        known = {value for value in given if canonical(kind, value) in names}
+        addresses = {route.uri for route in codebase.graph.routes}  # a name may well be its route's address too
+        return known - addresses if len(known) > 0.6 * len(given) else set()
+
+    return role.endswith("()") and not _takes_other_names(role) and len(codebase.part(f"{kind} {role}", build)) > 1
+
+
+def _built_names(codebase: Codebase, kind: str, old: str, new: str) -> list[Place]:
+    """Patterns, and names put together at run time, that fit the old name and perhaps not the new."""
+    symbols, places = codebase.graph.symbols, list[Place]()
+    for name in filter(None, symbols.names(kind)):
+        if (fnmatchcase(old, name) and not fnmatchcase(new, name)) if "*" in name else old.startswith(name):
+            places += [use.place for use in symbols.uses(kind, name) if use.ref.dynamic or "*" in name]
+    start, dot, end = old.rpartition(".")
+    for piece in (f"{start}.", f"{start}/", f".{end}") if dot else ():
+        places += [one.place for one in _strings(codebase, piece) if _TAKES[kind].search(one.text.role)]
+    return places

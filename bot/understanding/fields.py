@@ -1,0 +1,197 @@
+"""Which validated field a request means, and in which of the places that have rules for it."""
+
+from typing import NamedTuple
+
+from bot.core.notes import Place, note
+from bot.laravel.pages import shown_by
+from bot.retrieval.words import count_terms, plain_words, stem
+from bot.source.facts import Rule
+from bot.source.selection import is_test
+from bot.understanding.request import VERBS, Request, Token, UnclearError, has
+from bot.understanding.scope import Senses, distance_in, fits
+
+RULE_CUES = ("max", "min", "required", "optional", "longer", "shorter", "exactly")
+_MOMENTS = {
+    "creating": frozenset(map(stem, ["store", "create", "new", "add"])),
+    "updating": frozenset(map(stem, ["update", "edit"])),
+}
+_PLUMBING = frozenset(
+    map(
+        stem,
+        "request controller api form base rules validate validation action service http app php information".split(),
+    )
+).union(*_MOMENTS.values())
+_SAME_THING = {"titl": "name", "name": "titl", "subject": "titl"}
+_STORY_WEIGHT = 0.8  # of a word outside the sentences that ask for the rule
+_TIED, _TIED_WITH_OTHER_FIELD = 0.12, 0.29  # how far behind the best fit another still counts
+
+
+class Site(NamedTuple):
+    path: str
+    function: str
+    rule: Rule
+
+    @property
+    def subject(self) -> frozenset[str]:
+        """What is validated: the same for StoreBookRequest, UpdateBookRequest and BookApiController."""
+        *_, folder, name = f"/{self.path}".split("/")
+        return frozenset(set(map(stem, plain_words(name))) - _PLUMBING or map(stem, plain_words(folder or name)))
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether `max` limits its number or its items, and not its length."""
+        return any(item.text in ("array", "integer", "int", "numeric") for item in self.rule.items)
+
+    @property
+    def is_api(self) -> bool:
+        return "api" in plain_words(self.path)
+
+    @property
+    def limits(self) -> set[str]:
+        return {item.text[4:] for item in self.rule.items if item.text.startswith(("max:", "min:"))}
+
+    def is_for(self, moment: str) -> bool:
+        return not _MOMENTS[moment].isdisjoint(count_terms(f"{self.path.rpartition('/')[2]} {self.function}"))
+
+
+Group = list[Site]  # one field of one subject
+
+
+def all_sites(request: Request) -> list[Site]:
+    def build(_: object) -> list[Site]:
+        return [
+            Site(path, getattr(facts.chunk_at(rule.line), "symbol", ""), rule)
+            for path, facts in request.codebase.snapshot.files.items()
+            if facts.rules and not is_test(path)
+            for rule in facts.rules
+        ]
+
+    return request.codebase.part("rule sites", build)
+
+
+def meant_fields(request: Request, sites: list[Site], order: list[Token], context: list[Token]) -> list[list[Group]]:
+    """For each field that is meant, the groups that fit equally well. `order` is the part of `context` that asks."""
+    sites = _in_named_places(request, sites, context)
+    for first, second in _joined_words(request, order):
+        # "Phone and job title", "of books and shelves": each word on its own then leads somewhere else.
+        readings = [
+            _best_groups(request, sites, *([one for one in part if one is not other] for part in (order, context)))
+            for other in (second, first)
+        ]
+        is_first_named, is_second_named = (
+            len(groups) == 1 and _names(request, word, groups[0][0])
+            for word, groups in zip((first, second), readings, strict=True)
+        )
+        if is_first_named and is_second_named and readings[0] != readings[1]:
+            return readings
+        if is_first_named and not is_second_named and not second.cues and first.clause == second.clause:
+            raise UnclearError(note("part_not_understood", parts=[second.text]))
+    groups = _best_groups(request, sites, order, context)
+    return [groups] if groups else []
+
+
+def _joined_words(request: Request, tokens: list[Token]) -> list[tuple[Token, Token]]:
+    def nearest(words: list[Token]) -> list[Token]:
+        return [word for word in words if not request.is_filler(word)][:1]
+
+    joins = [token for token in tokens if "and" in token.cues][:3]
+    sides = (nearest(request.near(join, 1, 0)) + nearest(request.near(join, 0, 2)) for join in joins)
+    return [(pair[0], pair[1]) for pair in sides if len(pair) == 2 and not has(pair, *_MOMENTS)]
+
+
+def _names(request: Request, word: Token, site: Site) -> bool:
+    return max(fits(request.meanings(word), f"{site.rule.field} {' '.join(site.subject)}"), default=0) > 0.5
+
+
+def _in_named_places(request: Request, sites: list[Site], context: list[Token]) -> list[Site]:
+    graph, named = request.graph, list[Place]()
+    for token in (token for token in context if not request.is_excluded(token)):
+        for subject in request.subjects(token, "file", "class", "route"):
+            found = [graph.handler(subject.route)] if subject.route else [Place(one.path) for one in subject.places]
+            named += filter(None, found)
+    named = named or ([Place(request.scope.path)] if request.scope else [])
+    edges = (edge for place in named if place.start for edge in graph.edges_from(place))
+    inside = shown_by(graph, named + [Place(edge.target.path) for edge in edges if edge.kind == "request"])
+    return [site for site in sites if distance_in(inside, Place(site.path, site.rule.line)) is not None] or sites
+
+
+def _is_telling(request: Request, token: Token) -> bool:
+    is_order = token.cues & set(VERBS) and not token.cues & _MOMENTS.keys()
+    return (
+        token.kind in ("word", "name", "quote")
+        and not (is_order or token.cues & {*RULE_CUES, "characters", "should", "form"})
+        and not request.is_excluded(token)
+        and not request.subjects(token, "file", "class")
+    )
+
+
+def _best_groups(request: Request, sites: list[Site], order: list[Token], context: list[Token]) -> list[Group]:
+    asking = set(order)
+    telling = [token for token in order + [one for one in context if one not in asking] if _is_telling(request, token)]
+    words = [
+        {term: value * (1 if token in asking else _STORY_WEIGHT) for term, value in sense.items()}
+        for token in telling
+        for sense in request.meanings(token)
+    ]
+    exact = {token.text for token in telling if token.kind != "word" or has(request.near(token, 1, 1), "validation")}
+    field_fits = {field: _field_fit(field, words, exact) for field in {site.rule.field for site in sites}}
+    scores = {}
+    for at, site in enumerate(sites):
+        fit, spent = field_fits[site.rule.field]
+        if fit:
+            scores[at] = fit + _subject_fit(site, [sense for place, sense in enumerate(words) if place not in spent])
+    if not scores:
+        return []
+    leader = max(scores, key=scores.__getitem__)
+    chosen = [
+        sites[at]
+        for at, score in scores.items()
+        if scores[leader] - score
+        < (_TIED if sites[at].rule.field == sites[leader].rule.field else _TIED_WITH_OTHER_FIELD)
+    ]
+    groups: dict[tuple[frozenset[str], str], Group] = {}
+    for site in _narrowed(request, chosen, context):
+        groups.setdefault((site.subject, site.rule.field), []).append(site)
+    return list(groups.values())
+
+
+def _field_fit(field: str, words: Senses, exact: set[str]) -> tuple[float, set[int]]:
+    """How surely the request names the field, and which of its words do so."""
+    terms = [stem(word) for word in plain_words(field.rstrip(".*").rpartition(".")[2]) if word != "id"]
+    by_term = [
+        [max(sense.get(term, 0), 0.5 * sense.get(_SAME_THING.get(term, ""), 0)) for sense in words] for term in terms
+    ]
+    best = [max(values, default=0) for values in by_term]
+    if min(best, default=0) < 0.35:
+        return 0, set()
+    fit = sum(best) / len(terms) + 0.6 * (len(terms) - 1) + (field in exact) - 0.3 * field.endswith(("_id", "*"))
+    return fit, {values.index(max(values)) for values in by_term}
+
+
+def _subject_fit(site: Site, words: Senses) -> float:
+    """How well the words that do not name the field describe the class and its folder."""
+    subject = site.subject
+    named = [max((sense.get(term, 0) for sense in words), default=0) for term in subject]
+    around = plain_words(f"{site.path.rpartition('/')[0]} {site.function}")
+    in_folder = max(fits(words, " ".join(word for word in around if stem(word) not in subject | _PLUMBING)), default=0)
+    return sum(named) + 0.3 * in_folder - (0.25 * named.count(0) if any(named) else 0)
+
+
+def _narrowed(request: Request, sites: list[Site], context: list[Token]) -> list[Site]:
+    """By the limit that the request says there is now, by the API or the form, and by creating or updating."""
+    words = [token for token in context if not request.subjects(token)]
+    wanted, unwanted = ([one for one in words if request.is_excluded(one) == side] for side in (False, True))
+    stated = {token.text for token in context if token.kind == "number"}
+    if len(stated) > 1 and len({site.subject for site in sites}) > 1:
+        sites = [site for site in sites if site.limits & stated] or sites
+    if has(unwanted, "api") or has(wanted, "api") != has(wanted, "web"):
+        is_api = has(wanted, "api") and not has(unwanted, "api")
+        sites = [site for site in sites if site.is_api == is_api] or sites
+    for moment, other in (("creating", "updating"), ("updating", "creating")):
+        is_named = any(moment in token.cues and has(request.near(token, 3, 0), "at") for token in wanted)
+        is_other_excluded = any(
+            other in token.cues and has(request.near(token, 3, 0), "at", "when") for token in unwanted
+        )
+        if (is_named or is_other_excluded) and not has(wanted, other):
+            sites = [site for site in sites if site.is_for(moment)] or sites
+    return sites

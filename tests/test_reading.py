@@ -1,0 +1,201 @@
+"""Requests whose words are easily read as another change than the one that is meant."""
+
+import pytest
+
+from bot.core.outcomes import Question
+from bot.messages.replies import outcome_text
+from bot.messages.voice import Voice
+from tests.conftest import respond
+from tests.test_edits import REQUEST, V, added
+
+RULES = """<?php class {0}Controller {{
+    function store() {{ request()->validate(['phone' => 'string', 'city' => 'max:40']); }}
+    function update() {{ request()->validate(['phone' => 'string', 'city' => 'max:40']); }}
+}}"""
+SETTINGS = """<?php return [
+    'timeout' => 30,
+    'size' => 1024 * 1024,
+    // The largest upload, in megabytes.
+    'upload' => 50,
+    'driver' => env('DRIVER', 'local') ?: 'local',
+    'rate' => env('OLD_RATE') ?? env('RATE', 128),
+    'secure' => env('SECURE') ?? str_starts_with(env('URL'), 'https'),
+    'timezone' => 'UTC',
+];"""
+WEB, API = "app/Http/Controllers/ShopController.php", "app/Api/ShopController.php"
+
+
+@pytest.fixture(scope="module")
+def shop(open_app):
+    return open_app(
+        {
+            WEB: RULES.format("Shop"),
+            API: RULES.format("Shop"),
+            "app/Http/Controllers/FarmController.php": RULES.format("Farm"),
+            "config/shop.php": SETTINGS,
+            **{
+                f"lang/{locale}/auth.php": "<?php return ['remember' => 'Oud'];"
+                for locale in ("pt", "pt_BR", "de_informal")
+            },
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("bound", "rules"),
+    [
+        ("mag niet korter zijn dan 12 tekens", "'max:80', 'min:12'"),
+        ("mag niet meer dan 12 tekens zijn", "'max:12'"),
+        ("moet langer dan 11 tekens zijn", "'max:80', 'min:12'"),
+        ("moet korter dan 50 tekens zijn", "'max:49'"),
+        ("moet precies 10 tekens zijn", "'max:80', 'size:10'"),
+        ("moet tussen 5 en 50 tekens zijn", "'max:50', 'min:5'"),
+    ],
+)
+def test_a_comparison_gives_its_own_bound(app, bound, rules):
+    assert added(respond(app, f"De titel van een melding {bound}")) == {
+        REQUEST: [f"'titel' => ['required', 'string', {rules}],"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("The city of a shop may be at most 9 characters, but not in the API", {WEB: 2}),
+        ("In the API the city of a shop may be at most 9 characters", {API: 2}),
+        ("The city of a shop may be at most 9 characters, except when updating", {WEB: 1, API: 1}),
+        ("Limit the city of a shop to 9 characters, for new shops and for edits", {WEB: 2, API: 2}),
+        ("Limit the city of shops and farms to 9 characters", {WEB: 2, API: 2, WEB.replace("Shop", "Farm"): 2}),
+    ],
+)
+def test_a_rule_changes_in_the_places_that_are_meant(shop, text, lines):
+    assert {path: len(changed) for path, changed in added(respond(shop, text)).items()} == lines
+
+
+def test_two_fields_get_the_same_rule(shop):
+    (lines,) = added(respond(shop, "Make the phone and city of a farm required")).values()
+    assert [line.count("required") for line in lines] == [2, 2]
+
+
+def test_rules_in_a_variable_or_a_format(open_app):
+    code = """<?php class FarmRequest { function rules() {
+        $cityRule = 'required|max:40';
+        if ($id) { $cityRule = sprintf('max:40|unique:farms,%d', $id); }
+        return ['city' => $cityRule]; } }"""
+    outcome = respond(open_app({"app/FarmRequest.php": code}), "The city of a farm may be at most 9 characters")
+    assert outcome.changes[0].after.decode() == code.replace("max:40", "max:9")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Set shop.timeout to 2 minutes", "'timeout' => 120,"),
+        ("Set shop.upload to 1 GB", "'upload' => 1024,"),
+        ("Set shop.driver to s3", "'driver' => env('DRIVER', 's3') ?: 'local',"),
+        ("Set shop.rate to 192", "'rate' => env('OLD_RATE') ?? env('RATE', 192),"),
+        ("Set shop.timezone to Amsterdam", "'timezone' => 'Europe/Amsterdam',"),
+        ("Set the shop timeout to 45", "'timeout' => 45,"),
+    ],
+)
+def test_a_setting_gets_its_own_unit_and_keeps_its_env(shop, text, line):
+    assert added(respond(shop, text)) == {"config/shop.php": [line]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Set shop.size to 8 MB",
+        "Increase shop.timeout by 20",
+        "Set shop.rate to 10 per second",
+        "Set shop.rate to 1234,5678",
+        "Set shop.secure to true",
+        "Set shop.timezone to Nowhere",
+        "The city of a farm may be 50 characters longer",
+        "Limit the city of farms and barns to 9 characters",
+        "Remove auth from the group that contains meldingen.sluiten",
+        "Rename the route home to start and add auth to it",
+        'Vervang "Nieuwe melding" door "Meld iets" op /meldingen/create alleen',
+    ],
+)
+def test_what_cannot_be_done_whole_is_asked(shop, text):
+    assert isinstance(respond(shop, text), Question)
+
+
+@pytest.mark.parametrize(
+    ("text", "endings"),
+    [
+        (
+            "Add throttle:7,1 to the route home and throttle:9,1 to meldingen.sluiten",
+            ["'throttle:7,1');", "'throttle:9,1'])"],
+        ),
+        ("Add auth and verified to the route home", ["['auth', 'verified']);"]),
+        ("Verlaag de throttle op POST /login naar 3 per minuut", ["'throttle:3,1');"]),
+        ("Zet een throttle van 100 per 5 minuten op de route home", ["'throttle:100,5');"]),
+        ("Add verified to GET and POST /login", ["->middleware('verified');", "'verified']);"]),
+        ("Add verified to all /login routes except the route login", ["'verified']);"]),
+    ],
+)
+def test_each_route_gets_its_own_middleware(app, text, endings):
+    lines = added(respond(app, text))["routes/web.php"]
+    assert [line[-len(ending) :] for line, ending in zip(lines, endings, strict=True)] == endings
+
+
+@pytest.mark.parametrize(
+    ("language", "locales"),
+    [
+        ("Brazilian Portuguese", ["pt_BR"]),
+        ("Portuguese", ["pt"]),
+        ("informal German", ["de_informal"]),
+        ("de and de_informal", ["de", "de_informal"]),
+    ],
+)
+def test_a_regional_locale(shop, language, locales):
+    changed = added(respond(shop, f'Set auth.remember in {language} to "Novo"'))
+    assert [path.split("/")[1] for path in changed] == locales
+
+
+def test_two_renames_and_two_keys_in_one_breath(app):
+    routes = added(respond(app, "Rename the routes home and login to site.home and site.login"))["routes/web.php"]
+    assert ["site.home" in routes[0], "site.login" in routes[1]] == [True, True]
+    text = 'Verplaats "Afhandelen" en "Ga verder" naar de sleutels meldingen.af en meldingen.door'
+    assert added(respond(app, text))["lang/nl/meldingen.php"] == ["'af' => 'Afhandelen',", "'door' => 'Ga verder',"]
+
+
+def test_a_rename_follows_the_name_wherever_the_code_shows_what_it_is(open_app):
+    files = {
+        V + "a.twig": "<a href=\"{{ route('meldingen.sluiten', [1]) }}\">{# route('meldingen.sluiten') #}</a>",
+        V + "b.blade.php": "@if (Route::currentRouteName() == 'meldingen.sluiten') x @endif",
+        "resources/js/menu.js": "route('home')\nconst items = [{ to: 'meldingen.sluiten' }]",
+        "public/js/routes.js": "const all = [{ name: 'meldingen.sluiten' }]",
+    }
+    changed = added(respond(open_app(files), "Hernoem de route meldingen.sluiten naar meldingen.dicht"))
+    assert changed[V + "a.twig"] == [files[V + "a.twig"].replace("sluiten", "dicht", 1)]
+    assert {V + "b.blade.php", "resources/js/menu.js"} < changed.keys() and "public/js/routes.js" not in changed
+
+
+def test_a_rename_learns_which_functions_take_a_route(open_app):
+    code = "<?php\ncanonical('home');\ncanonical('meldingen.index');\ncanonical('meldingen.create');\nsay('home');"
+    assert added(respond(open_app({"app/a.php": code}), "Hernoem de route home naar start"))["app/a.php"] == [
+        "canonical('start');"
+    ]
+
+
+def test_a_name_that_is_also_a_permission_is_only_pointed_out(open_app):
+    code = "<?php\n$user->hasPermission('meldingen.sluiten');\n$all = ['meldingen.sluiten'];"
+    outcome = respond(open_app({"app/a.php": code}), "Hernoem de route meldingen.sluiten naar meldingen.dicht")
+    assert "app/a.php" not in added(outcome) and "app/a.php:3" in outcome_text(Voice("nl"), outcome)
+
+
+def test_a_route_that_laravel_itself_names_gets_a_remark(app):
+    assert "verwijst zelf" in outcome_text(Voice("nl"), respond(app, "Hernoem de route login naar aanmelden"))
+
+
+def test_two_places_in_words_are_both_changed(open_app):
+    files = {V + "account/kop.blade.php": "<h2>Geblokkeerd</h2>", V + "account/menu.blade.php": "<a>Geblokkeerd</a>"}
+    outcome = respond(open_app(files), 'Replace "Geblokkeerd" with "Stil" in the sidebar as well as the heading')
+    assert added(outcome).keys() == files.keys()
+
+
+def test_the_helper_that_is_asked_for_is_used(app):
+    outcome = respond(app, 'Verplaats "Afhandelen" naar de sleutel meldingen.af, met trans()')
+    assert "{{ trans('meldingen.af') }}" in added(outcome)[V + "meldingen/index.blade.php"][0]
