@@ -244,6 +244,7 @@ def test_questions(app, text, key, options):
         ("Gooi alles in routes/web.php weg", "wipe_refused"),
         ('Vervang "Afhandelen" door "caf\ufffd"', "adds_undecoded"),
         pytest.param("".join(f'"a{n}" → "b{n}"\n' for n in range(101)), "too_many_replacements", id="many"),
+        ("Commit APP_KEY=base64:YWJj maar gewoon in .env", "path_secret"),
         ("Verwijder app/Models/Melding.php", "too_destructive"),
         ('Vervang "Afhandelen" door "Kla\u202ear"', "adds_invisible"),
         ('Zet meldingen.ontvangen in het Nederlands op "Bedankt!"', "check_failed"),
@@ -334,6 +335,8 @@ def test_the_new_text_is_read_whole_and_alone(app, written, meant):
     ("text", "line"),
     [
         ("De titel van een melding mag maximaal **120** tekens zijn", "'max:120'"),
+        ('Foutje: "Ga verder" i.p.v. "Ga verdre". Fix jij het?', ">Ga verdre<"),
+        ("Kan er throttle:4,10 op meldingen.sluiten?", "'throttle:4,10'"),
         ("Zet meldingen.per\\_pagina op −5", ", -5)"),
         ("ZET MELDINGEN.PER_PAGINA OP 50", ", 50)"),
         ("Vertaling voor auth.remember (nl): Blijf je hier?", "'Blijf je hier?'"),

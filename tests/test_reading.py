@@ -199,3 +199,8 @@ def test_two_places_in_words_are_both_changed(open_app):
 def test_the_helper_that_is_asked_for_is_used(app):
     outcome = respond(app, 'Verplaats "Afhandelen" naar de sleutel meldingen.af, met trans()')
     assert "{{ trans('meldingen.af') }}" in added(outcome)[V + "meldingen/index.blade.php"][0]
+
+
+def test_a_text_takes_the_language_in_its_own_clause(app):
+    text = 'Verplaats "Afhandelen" naar de sleutel meldingen.af. Duits is "Erledigen", Nederlands zoals het is.'
+    assert added(respond(app, text))["lang/de/meldingen.php"] == ["'af' => 'Erledigen',"]

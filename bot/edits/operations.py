@@ -10,6 +10,8 @@ import msgspec
 from bot.core.notes import Note
 from bot.core.outcomes import StoredOperation
 
+Helper = Literal["", "__", "trans", "@lang"]
+
 
 class _Operation(msgspec.Struct, frozen=True, tag=True, tag_field="operation", omit_defaults=True):
     pass
@@ -34,7 +36,7 @@ class ExtractText(_Operation, frozen=True):
     path: str
     key: str
     picks: tuple[int, ...] = ()
-    helper: Literal["", "__", "trans", "@lang"] = ""  # by default, the one that the file uses most
+    helper: Helper = ""  # by default, the one that the file uses most
 
 
 class RenameRoute(_Operation, frozen=True):

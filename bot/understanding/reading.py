@@ -131,13 +131,13 @@ def _refuse_forbidden_paths(request: Request) -> None:
             continue
         clause = request.clause_of(token)
         is_where_to_write = (
-            has(request.sentence_of(token), *VERBS, "should", "arrow")
+            has(request.sentence_of(token), *VERBS, "should", "arrow", "committing")
             and not has(clause, "not")
             and not request.is_excluded(token)
         )
         is_story = (
             path.startswith(".env")
-            and not has(clause, *VERBS, "should", "arrow")
+            and not has(clause, *VERBS, "should", "arrow", "committing")
             and any(request.subjects(other, "config") or "config" in other.cues for other in request.tokens)
         )
         if is_where_to_write and not is_story and not request.subjects(token, "route"):
@@ -150,7 +150,7 @@ def _refuse_secrets(request: Request) -> None:
         SECRET_NAME.search(name) and not re.fullmatch(r"(?i)null|true|false|\d*", value)
         for name, _, value in assignments
     )
-    if has(request.tokens, *VERBS, "should") and (
+    if has(request.tokens, *VERBS, "should", "committing") and (
         is_assigned or any(holds_secret(line, is_fixture=False) for line in request.text.split("\n"))
     ):
         raise RefusedError(note("secret_in_request"))

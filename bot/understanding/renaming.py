@@ -84,6 +84,8 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
     if token.kind == "name" and (re.search(r"\w[./_]\w", token.text) or (token.text.islower() and not token.cues)):
         is_where_it_is_used = request.subjects(token, "file", "class") and not _meanings(request, token)
         return not is_where_it_is_used
+    if re.fullmatch(r"[a-z]+[A-Z]\w+", token.text):
+        return bool(_meanings(request, token)) or not request.subjects(token)
     is_new = (
         has(request.before(token, 1), "to", "should", "name")
         and token.text[0].islower()

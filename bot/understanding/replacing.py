@@ -88,7 +88,7 @@ def _misspelt_first(request: Request, pair: Pair) -> Pair:
     is_described = pair.new.at < pair.old.at and not has(request.sentence_of(pair.new), *VERBS, "should")
     if is_described and OSA.distance(pair.old.text, pair.new.text) <= 2:
         old, new = (len(request.codebase.texts.containing(token.text)) for token in pair[:2])
-        if 0 < new < old:
+        if new and (new < old or not old):
             return Pair(pair.new, pair.old, pair.strength)
     return pair
 
@@ -106,7 +106,7 @@ def _is_story(request: Request, pair: Pair) -> bool:
     if is_label(request.codebase, pair.new.text) and is_label(request.codebase, pair.old.text):
         return not is_wished and not has(request.sentence_of(pair.new)[:1], "should")
     if _is_rewording(pair.old.text, pair.new.text) and not is_screen_text(request, pair.new):
-        return has(between, "showing")
+        return has(between + request.sentence_of(first)[:1], "showing")
     is_with = any(token.text.lower() in ("mit", "with") for token in between[-1:])
     return is_with or (pair.strength == POSSIBLE and has(sentences, "gaining", "showing") and not is_wished)
 

@@ -248,7 +248,19 @@ class Request:
             is_kept = has(clause, "keep") and not has(clause, "letting")
             return is_kept or (has(clause, "not") and has(clause, *VERBS, "touch")) or is_elliptic
 
-        return {number for number, clause in self._clauses.items() if denies(clause)}
+        def points_back(clause: list[Token]) -> bool:  # "…, die niet."
+            words = [token for token in clause if token.kind != "mark"]
+            return (
+                len(words) == 2
+                and self.is_filler(words[0])
+                and "not" in words[1].cues
+                and words[0] is not self.sentence_of(words[0])[0]
+            )
+
+        clauses = self._clauses.items()
+        return {number for number, one in clauses if denies(one)} | {
+            number - 1 for number, one in clauses if points_back(one)
+        }
 
     @cached_property
     def files(self) -> list[str]:
@@ -264,7 +276,8 @@ class Request:
         if token.at not in self._subjects:
             found = self.codebase.subjects.named(Mention(token.kind, token.text, token.start, token.end), self.text)
             if not found and token.kind == "word" and token.text.lower() not in COMMON_WORDS[self.language]:
-                reach = 3 if has(self.near(token, 1, 0), "and") else 2  # "the routes terms and privacy"
+                # "the routes terms and privacy", "die Route mit dem Namen image"
+                reach = 4 if has(self.near(token, 1, 0), "and", "naming") else 2
                 announced = {kind for kind in ("route", "view") if has(self.near(token, reach, 1), kind)}
                 found = (
                     [subject for subject in self.codebase.subjects.meanings(token.text) if subject.kind in announced]

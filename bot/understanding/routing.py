@@ -27,7 +27,9 @@ class Addressed(NamedTuple):
 
 
 def read_middleware(request: Request) -> Iterator[list[Operation]]:
-    if not has(request.tokens, *VERBS, "should", "middleware", "arrow"):
+    if not has(request.tokens, *VERBS, "should", "middleware", "arrow") and not any(
+        has(request.sentence_of(token)[:1], "asking") for token in request.tokens if ":" in token.text[1:]
+    ):
         return
     tokens = [
         one for one in request.unused("name", "quote", "word", "url") if not has(request.clause_of(one), "rename")

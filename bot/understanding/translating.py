@@ -4,10 +4,9 @@ import re
 from collections.abc import Container, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Final
 
 from bot.core.notes import note
-from bot.edits.operations import ExtractText, Operation, SetTranslation
+from bot.edits.operations import ExtractText, Helper, Operation, SetTranslation
 from bot.laravel.translations import split_key
 from bot.source.literals import fold
 from bot.source.selection import language_of, locale_of
@@ -19,7 +18,7 @@ from bot.understanding.scope import Scope, read_scope
 from bot.understanding.targets import Target, language_fit, language_of_text, targets_of
 
 _KEY = re.compile(r"(?:[\w-]+::)?[\w/-]+(?:\.[\w-]+)+")
-_HELPERS: Final = ("__", "trans", "@lang")
+_HELPERS: tuple[Helper, ...] = ("__", "trans", "@lang")
 _FILE = re.compile(r"\.(php|json|vue|[jt]sx?|html|md|nl|com|de|org)$")
 
 
@@ -104,6 +103,7 @@ def _key(request: Request, token: Token) -> str | None:
             and (
                 has(request.tokens, "key", "translation", "add", "hardcoded")
                 or any(other.value_of("language") for other in request.tokens)
+                or "_" in text
                 or not has(request.near(token, 2, 0), "at")
             )
         )
@@ -173,7 +173,9 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
     found: list[tuple[Token, str | None]] = []
     for at, quote in enumerate(quotes):
         own = [locale for token, locale in named if edges[at + follows] < token.at < edges[at + follows + 1]]
-        found.append((quote, own[0 if follows else -1] if own else None))
+        beside = [locale for token, locale in named if token.clause == quote.clause]
+        is_alone = len(beside) == 1 == sum(other.clause == quote.clause for other in quotes)
+        found.append((quote, beside[0] if is_alone else own[0 if follows else -1] if own else None))
     return found
 
 
@@ -326,7 +328,7 @@ def _extraction(request: Request, fixed: Token, keys: list[tuple[Token, str]], q
 
 
 def _extract_from(request: Request, key: str, settings: list[Operation], target: Target, text: str) -> list[Operation]:
-    helper = next((name for name in _HELPERS if f"{name}(" in request.text), "")
+    helper: Helper = next((name for name in _HELPERS if f"{name}(" in request.text), "")
     return [*settings, ExtractText(text, target.path, key, tuple(match.number for match in target.matches), helper)]
 
 
