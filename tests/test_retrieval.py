@@ -186,3 +186,9 @@ def test_meilisearch_mends_typos_keeps_repositories_apart_and_may_be_down(tmp_pa
 def test_a_slightly_misspelt_text_is_found_without_meilisearch(app):
     answer = respond(app, 'Waar komt "Aleen behandelars mogen dit" vandaan?', Command.ASK)
     assert answer.facts[0].values["text"] == "Alleen behandelaars mogen dit."
+
+
+def test_code_is_found_by_what_its_laravel_calls_are_for(open_app):
+    codebase = open_app({"app/Models/Meting.php": "<?php class Meting { use MassPrunable; }"})
+    (first, *_) = Workshop(codebase, "en", Settings()).retrieve("where is the retention of old records?")
+    assert first.path == "app/Models/Meting.php"

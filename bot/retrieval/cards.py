@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from bot.retrieval.framework import purposes_of
 from bot.retrieval.words import FILLER, plain_words
 from bot.source.facts import Chunk, Facts
 from bot.source.selection import is_test, locale_of
@@ -57,7 +58,7 @@ def cards_of(path: str, facts: Facts, lines: list[str]) -> list[tuple[int, str]]
     ]
     if is_minor or path.endswith((".blade.php", ".md")):
         return cards
-    return cards + [(at, _card(title, chunk, lines)) for at, chunk in parts if _deserves_card(chunk)][:MOST_CARDS]
+    return cards + [(at, _card(path, title, chunk, lines)) for at, chunk in parts if _deserves_card(chunk)][:MOST_CARDS]
 
 
 def _deserves_card(chunk: Chunk) -> bool:
@@ -68,9 +69,9 @@ def _deserves_card(chunk: Chunk) -> bool:
     )
 
 
-def _card(title: str, chunk: Chunk, lines: list[str]) -> str:
-    opening = f"{title}: {' '.join(plain_words(chunk.symbol))}. {_sentence(chunk.doc)}"
+def _card(path: str, title: str, chunk: Chunk, lines: list[str]) -> str:
     body = " ".join(line for line in lines[chunk.first_line - 1 : chunk.last_line] if "@" not in line)
+    opening = f"{title}: {' '.join(plain_words(chunk.symbol))}. {_sentence(chunk.doc)} {purposes_of(path, body)}"
     return (
         f"{opening} {' '.join(_distinct(plain_words(body), 14 if chunk.doc else 22, frozenset(plain_words(opening))))}"
     )

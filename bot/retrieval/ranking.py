@@ -16,7 +16,7 @@ from bot.retrieval.query import is_question
 from bot.retrieval.signals import CLUE_KINDS, Signals, measure
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-EMBEDDING_COLUMNS = ("card", "best_card", "card_and_chunk")
+EMBEDDING_COLUMNS = ("card", "best_card", "card_rank", "card_and_chunk")
 
 
 class Ranked(NamedTuple):

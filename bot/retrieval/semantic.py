@@ -18,7 +18,7 @@ from bot.source.snapshot import Snapshot
 Progress = Callable[[int, int], None]
 USABLE_SHARE = 0.9
 FILES_PER_STEP = 200
-_VERSION = SOURCE_VERSION + code_version(Path(__file__).with_name("cards.py"))
+_VERSION = SOURCE_VERSION + code_version(*map(Path(__file__).with_name, ("cards.py", "framework.py", "framework.txt")))
 _SCALE = 127
 
 

@@ -28,6 +28,13 @@ _KINDS = {
     "script": r"\.([jt]sx?|vue|mjs)$",
     "controller": r"Controllers?/",
     "contract": r"Interface\.php$|/Contracts/|/(Events|Exceptions|Resources|Transformers)/\w+\.php$",
+    "command": r"/Commands?/",
+    "action": r"/(Jobs|Listeners|Actions|Services)/",
+    "guard": r"/(Middleware|Rules|Policies)/",
+    "model": r"/Models?/",
+    "request": r"/Requests/",
+    "mail": r"/(Mail|Notifications)/",
+    "provider": r"Provider\.php$",
 }
 KINDS = ("test", "lang", *_KINDS, "code")
 _TINY = 1e-6
@@ -83,6 +90,12 @@ def _relative(scores: NDArray[np.floating]) -> Scores:
     return (scores / max(float(scores.max()), _TINY)).astype(np.float32)
 
 
+def _rank(scores: NDArray[np.floating]) -> Scores:
+    """1 for the best file, falling to 0 for those far behind."""
+    leaders = np.sort(scores)[-_LEADERS:]
+    return (1 - np.log1p(len(leaders) - np.searchsorted(leaders, scores, "right")) / 5).astype(np.float32)
+
+
 def measure(text: str, language: Language, codebase: Codebase) -> Signals:
     history, lexical = codebase.history, codebase.lexical
     shape = codebase.part("shape", lambda _: _Shape(lexical))
@@ -126,6 +139,7 @@ def measure(text: str, language: Language, codebase: Codebase) -> Signals:
         for name, scores in (("card", similarity.whole), ("best_card", similarity.best)):
             columns[name] = 1 + (scores - scores.max()) / max(4 * float(scores.std()), _TINY)
         columns["card_and_chunk"] = (columns["best_card"].clip(0) * columns["chunk"]).astype(np.float32)
+        columns["card_rank"] = _rank(similarity.best)
         fit += columns["best_card"]
     if codebase.engines.uses_graph:
         neighbours = codebase.part("neighbours", lambda earlier: Neighbours(codebase.graph, lexical.positions, earlier))
@@ -190,6 +204,5 @@ def _wording(
         "first_word": (in_path[:1] > 0).sum(axis=0).astype(np.float32),
     }
     fit = (columns["body"] + columns["chunk"] + columns["path"]) * (1 + shape.is_code)
-    leaders = np.sort(fit)[-_LEADERS:]
-    columns["rank"] = (1 - np.log1p(len(leaders) - np.searchsorted(leaders, fit, "right")) / 5).astype(np.float32)
+    columns["rank"] = _rank(fit)
     return columns, matches

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from bot.core.changes import split_lines
+from bot.retrieval.framework import purposes_of
 from bot.retrieval.words import count_terms
 from bot.source.deriving import Derivation, code_version
 from bot.source.facts import Facts
@@ -38,13 +39,16 @@ def outline(facts: Facts) -> tuple[list[tuple[int, int]], str]:
     return [(chunk.first_line, chunk.last_line) for chunk in facts.chunks], " ".join(defined)
 
 
-def _terms(_path: str, content: bytes | None, spans: list[tuple[int, int]], defined: str) -> Terms:
+def _terms(path: str, content: bytes | None, spans: list[tuple[int, int]], defined: str) -> Terms:
     lines = split_lines(content or b"")
-    chunks = [count_terms(b"".join(lines[first - 1 : last]).decode(errors="replace")) for first, last in spans]
+    texts = [b"".join(lines[first - 1 : last]).decode(errors="replace") for first, last in spans]
+    purposes = purposes_of(path, "".join(texts))
+    chunks = [count_terms(f"{text} {purposes_of(path, text)}" if purposes else text) for text in texts]
     body: Counter[str] = Counter()
     for chunk in chunks:
         body.update(chunk)
-    return pack([body, count_terms(defined), *chunks])
+    return pack([body, count_terms(f"{defined} {purposes}"), *chunks])
 
 
-TERMS = Derivation("terms", Terms, _terms, code_version(Path(__file__), Path(__file__).with_name("words.py")))
+_FOLLOWS_FROM = ("terms.py", "words.py", "framework.py", "framework.txt")
+TERMS = Derivation("terms", Terms, _terms, code_version(*map(Path(__file__).with_name, _FOLLOWS_FROM)))
