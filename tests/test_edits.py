@@ -384,13 +384,16 @@ def test_an_empty_json_list_takes_a_translation(open_app):
     assert outcome.changes[0].after == b'{\n    "Sla op": "Speichern"\n}\n'
 
 
-def test_everywhere_names_what_it_leaves(open_app):
-    codebase = open_app(
-        {"lang/nl/x.php": "<?php return [\n'a' => 'Een appel',\n'b' => 'Appel eten',\n'c' => 'De appel'];"}
-    )
+def test_everywhere_takes_a_word_in_any_case_and_a_label_alone(open_app):
+    texts = "<?php return [\n'a' => 'Een appel',\n'b' => 'Appel eten',\n'c' => 'Appel|Appels'];"
+    codebase = open_app({"lang/nl/x.php": texts})
     outcome = respond(codebase, 'Vervang overal "appel" door "peer"')
-    assert added(outcome) == {"lang/nl/x.php": ["'a' => 'Een peer',", "'c' => 'De peer'];"]}
-    assert outcome.keys == ["x.a", "x.c"] and "x.php:3" in outcome_text(Voice("nl"), outcome)
+    assert outcome.changes[0].after.decode() == texts.replace("appel", "peer").replace("Appel ", "Peer ").replace(
+        "Appel|", "Peer|"
+    )
+    assert outcome.keys == ["x.a", "x.b", "x.c"]
+    outcome = respond(codebase, 'Vervang overal "Appel" door "Peer"')
+    assert outcome.keys == ["x.c"] and "x.php:3" in outcome_text(Voice("nl"), outcome)
 
 
 def test_a_described_typo_is_the_rarer_spelling(open_app):

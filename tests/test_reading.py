@@ -62,6 +62,8 @@ def test_a_comparison_gives_its_own_bound(app, bound, rules):
     ("text", "lines"),
     [
         ("The city of a shop may be at most 9 characters, but not in the API", {WEB: 2}),
+        ("The city of a shop may be at most 9 characters, in the API too", {WEB: 2, API: 2}),
+        ("De city mag overal maximaal 9 tekens zijn, behalve bij farms", {WEB: 2, API: 2}),
         ("In the API the city of a shop may be at most 9 characters", {API: 2}),
         ("The city of a shop may be at most 9 characters, except when updating", {WEB: 1, API: 1}),
         ("Limit the city of a shop to 9 characters, for new shops and for edits", {WEB: 2, API: 2}),
@@ -113,6 +115,12 @@ def test_a_setting_gets_its_own_unit_and_keeps_its_env(shop, text, line):
         "The city of a farm may be 50 characters longer",
         "Limit the city of farms and barns to 9 characters",
         "Remove auth from the group that contains meldingen.sluiten",
+        'Vervang "Afhandelen" door "Klaar", en "Ga verder" ook',
+        'Vervang "Afhandelen" door "Klaar". Hetzelfde voor de inlogpagina.',
+        'Vervang "Afhandelen" door "Klaar" en pas ook de bevestigingsvraag aan',
+        'Vervang "Versturen" overal door "Ga", behalve in de zijbalk',
+        'Op een van de pagina\'s moet "Versturen" "Ga" worden',
+        "Turn off registration by default and lower shop.timeout to 5",
         "Rename the route home to start and add auth to it",
         'Vervang "Nieuwe melding" door "Meld iets" op /meldingen/create alleen',
     ],
@@ -204,3 +212,57 @@ def test_the_helper_that_is_asked_for_is_used(app):
 def test_a_text_takes_the_language_in_its_own_clause(app):
     text = 'Verplaats "Afhandelen" naar de sleutel meldingen.af. Duits is "Erledigen", Nederlands zoals het is.'
     assert added(respond(app, text))["lang/de/meldingen.php"] == ["'af' => 'Erledigen',"]
+
+
+@pytest.mark.parametrize("pattern", ["{0} en {1}", "{1} en {0}", "{0}. {1}"])
+def test_a_rule_beside_a_replacement(app, pattern):
+    text = pattern.format("de titel van een melding mag maximaal 60 tekens zijn", 'vervang "Afhandelen" door "Klaar"')
+    assert added(respond(app, text)).keys() == {REQUEST, V + "meldingen/index.blade.php"}
+
+
+def test_translating_never_overwrites_the_original(open_app):
+    files = {
+        "config/app.php": "<?php return ['locale' => 'en'];",
+        V + "a.blade.php": "{{ __('Save it') }} {{ __('Go back') }}",
+    }
+    codebase = open_app(files, like=None)
+    for text in (
+        'Vertaal "Save it" als "Sla op" en "Go back" als "Ga terug"',
+        'Add Dutch translations: "Save it" → "Sla op", "Go back" → "Ga terug"',
+    ):
+        assert added(respond(codebase, text)) == {
+            "lang/nl.json": ["{", '"Save it": "Sla op",', '"Go back": "Ga terug"', "}"]
+        }
+
+
+def test_elements_and_ordinals_choose_within_a_file(open_app):
+    codebase = open_app({V + "a.blade.php": "<table><th>Stad</th></table>\n<label>Stad</label>\n"})
+    outcome = respond(codebase, 'Vervang "Stad" overal door "Plaats", behalve in de tabelkoppen')
+    assert added(outcome) == {V + "a.blade.php": ["<label>Plaats</label>"]}
+    assert len(respond(codebase, 'Vervang de tweede "Stad" door "Plaats"').options) == 2
+
+
+def test_each_list_is_about_its_own_heading(app):
+    outcome = respond(
+        app, 'Op /meldingen/create:\n- "Versturen" → "Meld"\n\nOp /meldingen/7/edit:\n- "Versturen" → "Bewaar"'
+    )
+    assert list(added(outcome).values()) == [["<x-knop>Meld</x-knop>"], ["<x-knop>Bewaar</x-knop>"]]
+
+
+def test_a_string_that_the_code_uses_as_a_name_is_no_label(open_app):
+    files = {
+        "resources/js/a.js": "if (screen === 'Favoriet') open('Favoriet')\nconst item = { label: 'Favoriet' }",
+        "app/Tabel.php": "<?php TextColumn::make('favoriet');",
+    }
+    outcome = respond(open_app(files), 'Vervang overal "Favoriet" door "leuk"')
+    assert added(outcome) == {"resources/js/a.js": ["const item = { label: 'leuk' }"]}
+
+
+def test_a_family_of_routes_without_its_exception(open_app):
+    routes = "<?php\n" + "".join(
+        f"Route::get('u/{n}', 'U@{n}')->name('users.{n}');\n" for n in ("index", "edit", "show")
+    )
+    outcome = respond(
+        open_app({"routes/web.php": routes}), "Zet de middleware auth op alle users-routes behalve users.edit"
+    )
+    assert ["index" in line or "show" in line for line in added(outcome)["routes/web.php"]] == [True, True]

@@ -15,7 +15,7 @@ from bot.source.php import COMPARED_ROLE
 Splices = defaultdict[str, list[Splice]]
 
 _TAKES = {
-    "route": re.compile(r"route|active|navigat", re.IGNORECASE),
+    "route": re.compile(r"route|navigat|active\w*\(\)", re.IGNORECASE),
     "view": re.compile(r"view|template|layout|markdown|partial|include", re.IGNORECASE),
 }
 _TAKES_A_PARAMETER = re.compile(
@@ -91,6 +91,12 @@ def _is_taken_as(codebase: Codebase, kind: str, role: str) -> bool:
     if not role or _TAKES_A_PARAMETER.fullmatch(role):
         return False
     if _TAKES[kind].search(role.partition("'")[0] if role.startswith(COMPARED_ROLE) else role):
+        return True
+
+    # A function of the application's own that hands its argument on, as in `route($name)`.
+    passing = (use for use in codebase.graph.symbols.uses(kind, "") if not codebase.snapshot.facts(use.path).classes)
+    chunks = (codebase.snapshot.facts(use.path).chunk_at(use.ref.line) for use in passing)
+    if any(chunk and f"{chunk.symbol}()" == role for chunk in chunks):
         return True
 
     def build(_: object) -> set[str]:

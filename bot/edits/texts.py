@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Set
+from functools import partial
 from typing import NamedTuple
 
 from bot.core.notes import note
@@ -54,10 +55,13 @@ def is_on_screen(found: Occurrence) -> bool:
     if text.role.startswith("=") and text.syntax != "prop":
         return bool(_SHOWN_ATTRIBUTE.match(text.role)) and (text.role != "=value" or not text.value.islower())
     return (
-        has_space
-        or bool(_SHOWN_ATTRIBUTE.match("=" + text.role))
-        or not re.search(r"^[^A-ZÀ-Þ]|\w[_./\\]\w|[a-z][A-Z]", text.value.strip())
+        has_space or is_in_shown_role(found) or not re.search(r"^[^A-ZÀ-Þ]|\w[_./\\]\w|[a-z][A-Z]", text.value.strip())
     )
+
+
+def is_in_shown_role(found: Occurrence) -> bool:
+    """`->label('x')` or `title: 'x'`, but not `TextColumn::make('x')`."""
+    return bool(found.key or _SHOWN_ATTRIBUTE.match("=" + found.text.role.rpartition("::")[2]))
 
 
 def matches_in(codebase: Codebase, path: str, phrase: str) -> list[Match]:
@@ -67,8 +71,11 @@ def matches_in(codebase: Codebase, path: str, phrase: str) -> list[Match]:
     for occurrence in filter(is_on_screen, found):
         value = occurrence.text.value
         same_case = [hit.span() for hit in strict.finditer(value)]
-        spans = same_case or [hit.span() for hit in loose.finditer(value)]
-        is_whole = not (value[: spans[0][0]] + value[spans[0][1] :]).strip(_TRIMMINGS)
+        spans = (same_case if not phrase.islower() else []) or [hit.span() for hit in loose.finditer(value)]
+        before, after = value[: spans[0][0]], value[spans[0][1] :]
+        if occurrence.key:  # each form of a plural is a whole text
+            before, after = re.sub(r"^(.*\|)?\s*([{[][\d,* ]+[]}])?", "", before), after.partition("|")[0]
+        is_whole = not (before + after).strip(_TRIMMINGS)
         matches.append(Match(occurrence, spans, len(matches), is_whole, bool(same_case)))
     return matches
 
@@ -104,9 +111,9 @@ def replace_text(workspace: Workspace, operation: ReplaceText, *alike: ReplaceTe
         if "\ufffd" in text.value and not new.isascii():
             raise CannotError(note("file_not_utf8", place=match.found.place))
         # "Name" typed for the label "Name:" keeps the colon, unless the new text brings its own.
-        tail = text.value[match.spans[0][1] :].strip()
+        tail = text.value[match.spans[0][1] :].partition("|")[0].strip()
         new = new.removesuffix(tail) if match.is_whole and tail else new
-        splices += rewrite(content, text, match.spans, new)
+        splices += rewrite(content, text, match.spans, partial(_in_case_of, operation.old, new))
     why = note("reason_test" if is_test(path) else "reason_text")
     workspace.splice(path, splices, note("reason_key", key=matches[0].found.key, locale=locale) if locale else why)
     workspace.tell(workspace.understood, note("understood_replace", old=operation.old, new=operation.new))
@@ -115,6 +122,11 @@ def replace_text(workspace: Workspace, operation: ReplaceText, *alike: ReplaceTe
         for match in matches[:MOST_KEYS_EXPLAINED]:
             workspace.tell(workspace.reasons[path], note("reason_key", key=match.found.key, locale=locale))
             mention_users(workspace, match.found.key, path)
+
+
+def _in_case_of(old: str, new: str, found: str) -> str:
+    """A word that is typed in lower case keeps the capital that it has at the start of a text."""
+    return new[:1].upper() + new[1:] if old.islower() and new[:1].islower() and found[:1].isupper() else new
 
 
 def _writable(text: Text, content: bytes, path: str) -> Text:
@@ -142,7 +154,7 @@ def extract_text(workspace: Workspace, operation: ExtractText) -> None:
         if format_of(path) == "blade" and (text.syntax.startswith("js") or is_verbatim(content, text.start)):
             raise CannotError(note("text_not_extractable", text=operation.text, place=match.found.place))
         if text.syntax == "html" or (text.syntax.startswith("html") and format_of(path) == "blade"):
-            splices += [Splice(start, end, echo) for start, end, _ in rewrite(content, text, match.spans, "")]
+            splices += [Splice(start, end, echo) for start, end, _ in rewrite(content, text, match.spans, lambda _: "")]
         elif is_entire and text.role.startswith("=") and not path.endswith("sx"):
             splices.append(
                 Splice(

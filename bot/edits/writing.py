@@ -1,6 +1,7 @@
 """Writing text and list items into source, in the style of what is around them."""
 
 import re
+from collections.abc import Callable
 
 from bot.core.notes import note
 from bot.edits.operations import CannotError
@@ -13,17 +14,18 @@ from bot.source.literals import encode, pieces
 _TEMPLATE_CODE = re.compile(r"[{}<>]|\B@|^@|&(?=[\w#])")
 
 
-def rewrite(content: bytes, text: Text, spans: list[tuple[int, int]], new: str) -> list[Splice]:
-    """Put `new` at these spans of the text's value, so that it is read back as text and as nothing else."""
+def rewrite(content: bytes, text: Text, spans: list[tuple[int, int]], new_for: Callable[[str], str]) -> list[Splice]:
+    """Replace these spans of the text's value, so that what is new is read back as text and as nothing else."""
     source = pieces(content[text.start : text.end], text.syntax)
     offsets, starts, at = [text.start], [0], 0
     for value, size in source:
         offsets.append(offsets[-1] + size)
         starts.append(at := at + len(value))
     whole = "".join(value for value, _ in source)
+    new = new_for(whole[slice(*spans[0])])
     hazards = _hazards(new, text)
     if hazards and text.syntax == "php'":
-        return [_as_double_quoted(text, _replaced(whole, spans, new), hazards)]
+        return [_as_double_quoted(text, _replaced(whole, spans, new_for), hazards)]
     if text.syntax in ("nowdoc", "prop") and (hazards or "\n" in new):
         raise CannotError(note("text_unwritable", text=new))
     splices = []
@@ -33,16 +35,18 @@ def rewrite(content: bytes, text: Text, spans: list[tuple[int, int]], new: str) 
         last = min(place for place, position in enumerate(starts) if position >= end)
         if first and source[first - 1][0] in "${":
             first -= 1  # harmless before a space, but not before a letter or a dollar sign
-        written = _encoded(whole[starts[first] : start] + new + whole[end : starts[last]], text, hazards)
+        written = _encoded(
+            whole[starts[first] : start] + new_for(whole[start:end]) + whole[end : starts[last]], text, hazards
+        )
         if b"&amp;" in content[text.start : text.end] and text.syntax.startswith("html"):
             written = written.replace(b"& ", b"&amp; ")
         splices.append(Splice(offsets[first], offsets[last], written))
     return splices
 
 
-def _replaced(value: str, spans: list[tuple[int, int]], new: str) -> str:
+def _replaced(value: str, spans: list[tuple[int, int]], new_for: Callable[[str], str]) -> str:
     for start, end in sorted(spans, reverse=True):
-        value = value[:start] + new + value[end:]
+        value = value[:start] + new_for(value[start:end]) + value[end:]
     return value
 
 

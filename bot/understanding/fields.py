@@ -1,9 +1,11 @@
 """Which validated field a request means, and in which of the places that have rules for it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.core.notes import Place, note
 from bot.laravel.pages import shown_by
+from bot.laravel.routes import Route
 from bot.retrieval.words import count_terms, plain_words, stem
 from bot.source.facts import Rule
 from bot.source.selection import is_test
@@ -95,24 +97,38 @@ def _joined_words(request: Request, tokens: list[Token]) -> list[tuple[Token, To
         return [word for word in words if not request.is_filler(word)][:1]
 
     joins = [token for token in tokens if "and" in token.cues][:3]
-    sides = (nearest(request.near(join, 1, 0)) + nearest(request.near(join, 0, 2)) for join in joins)
-    return [(pair[0], pair[1]) for pair in sides if len(pair) == 2 and not has(pair, *_MOMENTS)]
+    sides = (nearest(request.near(join, 1, 0)) + nearest(request.near(join, 0, 3)) for join in joins)
+    return [(pair[0], pair[1]) for pair in sides if len(pair) == 2 and not all(has([word], *_MOMENTS) for word in pair)]
 
 
 def _names(request: Request, word: Token, site: Site) -> bool:
-    return max(fits(request.meanings(word), f"{site.rule.field} {' '.join(site.subject)}"), default=0) > 0.5
+    description = f"{site.rule.field} {' '.join(site.subject)} {site.function}"
+    return max(fits(request.meanings(word), description), default=0) > 0.5 or any(
+        map(site.is_for, word.cues & _MOMENTS.keys())
+    )
 
 
 def _in_named_places(request: Request, sites: list[Site], context: list[Token]) -> list[Site]:
     graph, named = request.graph, list[Place]()
     for token in (token for token in context if not request.is_excluded(token)):
         for subject in request.subjects(token, "file", "class", "route"):
-            found = [graph.handler(subject.route)] if subject.route else [Place(one.path) for one in subject.places]
+            found = (
+                [graph.handler(_posted_to(subject.route))]
+                if subject.route
+                else [Place(one.path) for one in subject.places]
+            )
             named += filter(None, found)
     named = named or ([Place(request.scope.path)] if request.scope else [])
     edges = (edge for place in named if place.start for edge in graph.edges_from(place))
     inside = shown_by(graph, named + [Place(edge.target.path) for edge in edges if edge.kind == "request"])
     return [site for site in sites if distance_in(inside, Place(site.path, site.rule.line)) is not None] or sites
+
+
+def _posted_to(route: Route) -> Route:
+    """A form's page is validated by the action beside it."""
+    controller, _, method = route.action.partition("@")
+    saving = {"create": "store", "edit": "update"}.get(method)
+    return replace(route, action=f"{controller}@{saving}") if saving else route
 
 
 def _is_telling(request: Request, token: Token) -> bool:
@@ -121,6 +137,7 @@ def _is_telling(request: Request, token: Token) -> bool:
         token.kind in ("word", "name", "quote")
         and not (is_order or token.cues & {*RULE_CUES, "characters", "should", "form"})
         and not request.is_excluded(token)
+        and not ("api" in token.cues and has(request.clause_of(token), "also", "both"))
         and not request.subjects(token, "file", "class")
     )
 
@@ -184,7 +201,17 @@ def _narrowed(request: Request, sites: list[Site], context: list[Token]) -> list
     stated = {token.text for token in context if token.kind == "number"}
     if len(stated) > 1 and len({site.subject for site in sites}) > 1:
         sites = [site for site in sites if site.limits & stated] or sites
-    if has(unwanted, "api") or has(wanted, "api") != has(wanted, "web"):
+    spared = [
+        sense
+        for token in unwanted
+        if has(request.near(token, 3, 0), "at", "except")
+        for sense in request.meanings(token)
+    ]
+    sites = [site for site in sites if max(fits(spared, " ".join(site.subject)), default=0) < 0.5] or sites
+    is_one_side = any(
+        token.cues & {"api", "web"} and not has(request.clause_of(token), "also", "both") for token in wanted
+    )
+    if has(unwanted, "api") or (is_one_side and has(wanted, "api") != has(wanted, "web")):
         is_api = has(wanted, "api") and not has(unwanted, "api")
         sites = [site for site in sites if site.is_api == is_api] or sites
     for moment, other in (("creating", "updating"), ("updating", "creating")):

@@ -7,7 +7,7 @@ from bot.edits.operations import Operation
 from bot.laravel.pages import routes_reaching
 from bot.source.selection import is_test, locale_of
 from bot.understanding.request import Choice, Request, UnclearError
-from bot.understanding.scope import Scope, distance_in
+from bot.understanding.scope import ELEMENTS, Scope, distance_in
 from bot.understanding.targets import (
     Target,
     by_description,
@@ -18,6 +18,7 @@ from bot.understanding.targets import (
     targets_of,
 )
 
+MOST_OTHER_USERS = 12  # files outside the named page that may change along with it, unasked
 Build = Callable[[Target, str], list[Operation]]  # the operations for a target, given the text as it stands there
 
 
@@ -28,52 +29,68 @@ def locate(
     found = [target for target in found if not (hard_coded_only and target.matches[0].found.key)]
     if not found:
         raise UnclearError(note("text_not_found", text=old), choices=_near_matches(request, old, new, scope, build))
-    targets = in_one_language(request, closest_matches(in_scope(found, scope), old, scope.is_everywhere), new, scope)
-    doubt = _doubt(scope, targets)
+
+    def closest(among: list[Target]) -> list[Target]:
+        return in_one_language(request, closest_matches(among, old, scope.is_everywhere), new, scope)
+
+    targets = closest(in_scope(found, scope))
+    doubt = _unknown_name(scope, targets)
     if not targets:
-        targets = in_one_language(request, closest_matches(found, old, scope.is_everywhere), new, scope)
+        targets = closest(found)
         # The graph cannot see every way in which a text reaches a page, such as a redirect's message.
         is_unplaced = (
-            len(targets) == 1 and not scope.excluded and not request.scope and _could_be_anywhere(targets[0], scope)
+            len(targets) == 1 and not (scope.excluded or request.scope) and _could_be_anywhere(targets[0], scope)
         )
-        doubt = (
-            None
-            if is_unplaced
-            else note("text_not_in_scope", text=old, names=scope.names or scope.keys or scope.locales or ["…"])
-        )
-    is_many = scope.is_everywhere or scope.is_several
-    if not is_many:
-        targets = _nearest(by_description(targets, scope), scope)
-        targets = by_element([target for target in targets if target.shown_at] or targets, scope.elements)
-    elif scope.excluded_words or (scope.words and not scope.places):
-        described = by_description(targets, scope)
-        # "Both screens" cannot be one place, so the words have missed another.
-        if (
-            len(targets) > 1
-            and sum(len(one.places or one.matches) for one in described) == 1
-            and not scope.excluded_words
-        ):
-            doubt = doubt or note("text_ambiguous", text=old)
-        else:
-            targets = described
-
-    if scope.is_one and not scope.places:
-        targets = [Target(target.codebase, [match]) for target in targets for match in target.matches]
-    is_each_named = (
-        scope.places
-        and all(target.distance(scope.places) == 0 for target in targets)
-        and len(scope.names) >= len(targets)
+        names = scope.names or scope.keys or scope.locales or ["…"]
+        doubt = None if is_unplaced else note("text_not_in_scope", text=old, names=names)
+    targets, is_sure = (
+        _among_many(targets, scope) if scope.is_everywhere or scope.is_several else _the_one(targets, scope)
     )
-    if doubt is None and len(targets) > 1 and not (is_many or is_each_named):
-        doubt = note("text_ambiguous", text=old)
-    if doubt is None and scope.is_only_there and targets and _is_shared_beyond(targets[0], scope):
-        doubt = note("key_is_shared", key=targets[0].key or targets[0].translated_sentence)
+    doubt = doubt or (None if is_sure else note("text_ambiguous", text=old)) or _shared_beyond(targets, scope)
     if doubt or not targets:
-        raise UnclearError(
-            doubt or note("text_not_found", text=old), choices=[choice_of(target, old, build) for target in targets]
-        )
+        choices = [choice_of(target, old, build) for target in targets]
+        raise UnclearError(doubt or note("text_not_found", text=old), choices=choices)
     _mention_the_rest(request, old, targets, found, scope.is_everywhere)
     return [operation for target in targets for operation in build(target, old)]
+
+
+def _count(targets: list[Target]) -> int:
+    return sum(len(target.matches) for target in targets)
+
+
+def _apart(targets: list[Target]) -> list[Target]:
+    return [Target(target.codebase, [match]) for target in targets for match in target.matches]
+
+
+def _the_one(targets: list[Target], scope: Scope) -> tuple[list[Target], bool]:
+    """The target that the request singles out, or the candidates; and whether that is sure."""
+    targets = _nearest(by_description(targets, scope), scope)
+    targets = [target for target in targets if target.shown_at] or targets
+    others = set(ELEMENTS) - scope.elements if scope.elements else set()
+    targets = by_element(targets, scope.elements) or (_outside(targets, others) if len(targets) == 1 else targets)
+    targets = _outside(targets, scope.excluded_elements)
+    # It asks for one of a file's places, and nothing has told which.
+    if (scope.is_one and not scope.places) or scope.is_ordinal:
+        targets = _apart(targets)
+    is_each_named = len(scope.names) >= len(targets) and all(target.distance(scope.places) == 0 for target in targets)
+    return targets, len(targets) <= 1 or (is_each_named and len({target.path for target in targets}) == len(targets))
+
+
+def _among_many(targets: list[Target], scope: Scope) -> tuple[list[Target], bool]:
+    is_described = scope.excluded_words or (scope.words and not scope.places)
+    kept = _outside(by_description(targets, scope) if is_described else targets, scope.excluded_elements)
+    if scope.has_exception and not scope.excluded and _count(kept) == _count(targets) > 1:
+        return _apart(targets), False  # the exception has removed nothing
+    if not (scope.is_everywhere or scope.places) and len(kept) == len(targets) > 2:
+        return targets, False  # it lists a few places, and its words have ruled out none
+    # "Both screens" cannot be one place, so the words have missed another.
+    is_too_few = len(targets) > 1 and sum(len(one.places or one.matches) for one in kept) == 1
+    return (targets, False) if is_too_few and not (scope.excluded_words or scope.excluded_elements) else (kept, True)
+
+
+def _outside(targets: list[Target], elements: set[str]) -> list[Target]:
+    spared = {match.found for target in by_element(targets, elements) for match in target.matches}
+    return narrowed(targets, lambda match: match.found not in spared) or targets
 
 
 def in_scope(targets: list[Target], scope: Scope) -> list[Target]:
@@ -90,7 +107,7 @@ def in_scope(targets: list[Target], scope: Scope) -> list[Target]:
     ]
 
 
-def _doubt(scope: Scope, targets: list[Target]) -> Note | None:
+def _unknown_name(scope: Scope, targets: list[Target]) -> Note | None:
     """A name that the repository lacks may still be a loose way to write where the text is."""
     for name in scope.unknown:
         parts = [
@@ -108,7 +125,7 @@ def _could_be_anywhere(target: Target, scope: Scope) -> bool:
     if all(name.isalpha() and name in target.path for name in scope.names) and scope.names:
         return True  # a word such as "GitHub" that happens to be a class too
     names_a_page = any(place.start for place in scope.places)
-    in_views = [place for place in target.places if place.path in graph.views.names]
+    in_views = [place for place in target.places if place.path in graph.views.names or not place.path.endswith(".php")]
     return names_a_page and not scope.keys and not routes_reaching(graph, in_views)
 
 
@@ -118,11 +135,15 @@ def _nearest(targets: list[Target], scope: Scope) -> list[Target]:
     return [target for target, distance in zip(targets, distances, strict=True) if distance == min(distances)]
 
 
-def _is_shared_beyond(target: Target, scope: Scope) -> bool:
-    key = target.key or target.translated_sentence
-    users = (use.place for use in target.codebase.graph.symbols.uses("key", key) if not is_test(use.path))
+def _shared_beyond(targets: list[Target], scope: Scope) -> Note | None:
+    """A key changes wherever it is used, also outside the place that the request names."""
+    key = next((target.key or target.translated_sentence for target in targets), "")
+    if not key or scope.keys or not (scope.is_only_there or (scope.is_placed and not scope.is_everywhere)):
+        return None
+    users = (use.place for use in targets[0].codebase.graph.symbols.uses("key", key) if not is_test(use.path))
     outside = {place.path for place in users if distance_in(scope.places, place) is None}
-    return bool(key) and len(outside) > (0 if scope.places else 1)
+    allowed = (0 if scope.places else 1) if scope.is_only_there else MOST_OTHER_USERS
+    return note("key_is_shared", key=key) if len(outside) > allowed else None
 
 
 def choice_of(target: Target, old: str, build: Build) -> Choice:

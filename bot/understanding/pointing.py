@@ -87,4 +87,4 @@ def _in_picture(request: Request, new: str) -> list[Choice]:
     for label in dict.fromkeys(request.picture.labels if request.picture else ()):
         found = closest_matches(in_scope(targets_of(request.codebase, label, scope), scope), label, is_everywhere=False)
         targets += narrowed(in_one_language(request, found, new, scope), lambda match: match.is_whole)
-    return [_choice(target, new) for target in by_element(targets, scope.elements)]
+    return [_choice(target, new) for target in by_element(targets, scope.elements) or targets]

@@ -9,10 +9,10 @@ from bot.core.notes import note
 from bot.core.outcomes import MOST_OPTIONS, Question
 from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule, SetTranslation, stored
 from bot.retrieval.codebase import Codebase
+from bot.understanding.locales import with_locales
 from bot.understanding.numbers import value_of
 from bot.understanding.reading import Reading, read_request
 from bot.understanding.request import Request, has
-from bot.understanding.translating import with_locales
 
 _YES = re.compile(
     r"\W*(ja|jazeker|jep|yes|yep|yeah|ok[eé]?|okay|klopt|prima|graag|doe maar|sure|correct|genau|gerne"

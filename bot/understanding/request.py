@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +126,8 @@ class Request:
                 token.cues |= {"translation", "hardcoded"}
             elif token.text in ("PUT", "DELETE") and not self.text.isupper():
                 continue  # a route's method, and no order
+            elif token.text == "US":
+                token.cues.add("region:us")
             elif token.kind == "word" or (
                 token.kind == "name" and re.fullmatch(r"[\w-]+|\w\.\w\.\w", token.text) and "_" not in token.text
             ):
@@ -157,6 +160,9 @@ class Request:
         sentence = clause = depth = 0
         for token in self.tokens:
             opens_order = "and" in token.cues and has(self._skip_politeness(self.after(token, 8))[:1], *VERBS)
+            opens_order = opens_order or (
+                "and" in token.cues and self._joins_orders(token, self._clauses.get(clause, []))
+            )
             # In 'noem het maar "Opslaan"', "maar" only softens the order.
             is_contrast = "but" in token.cues and all(other.kind != "quote" for other in self.after(token, 1))
             clause += bool(opens_order or is_contrast or "except" in token.cues or token.text == "(")
@@ -173,6 +179,23 @@ class Request:
                     sentence + is_stop,
                     0 if is_stop else max(depth - (token.text == ")"), 0),
                 )
+
+    def _joins_orders(self, join: Token, earlier: list[Token]) -> bool:
+        """`A moet B worden en de titel mag maximaal 80 tekens zijn`: each side has its own verb."""
+        later = list(
+            takewhile(
+                lambda token: token.kind in ("word", "name", "url") and "and" not in token.cues, self.after(join, 8)
+            )
+        )
+        return (
+            has(earlier, *VERBS, "should")
+            and any(token.kind in ("quote", "number") for token in earlier)
+            and has(later[1:], "must", "may")
+        )
+
+    @property
+    def clauses(self) -> Iterable[list[Token]]:
+        return self._clauses.values()
 
     @staticmethod
     def _skip_politeness(tokens: list[Token]) -> list[Token]:

@@ -53,7 +53,10 @@ def read_middleware(request: Request) -> Iterator[list[Operation]]:
     request.use(*(token for token, _ in (*named, *addressed)))
     if not addressed or any(has(request.near(one.token, 4, 1), "group") for one in addressed):
         raise UnclearError(note("route_needed", name=named[0].middleware))
-    wanted = [one for one in addressed if not _is_aside(request, one.token)] or addressed
+    wanted = [one for one in addressed if not _is_aside(request, one.token)]
+    if not wanted and has(request.tokens, "except"):
+        raise UnclearError(note("route_needed", name=named[0].middleware))
+    wanted = wanted or addressed
     spared = {route for one in addressed if one not in wanted for route in one.routes}
     if len(wanted) == 2 and has(request.near(wanted[0].token, 2, 0), "from") and has(request.tokens, "moving"):
         yield _moved(wanted, named[0].middleware)
@@ -89,7 +92,7 @@ def _on_routes(request: Request, target: Addressed, named: list[Named], spared: 
         for route in routes
         if (changes := _changes(request, route, named))
     ]
-    is_each_named = len(_methods(request, target.token)) >= len(routes)
+    is_each_named = len(_methods(request, target.token)) >= len(routes) or target.token.text.endswith("*")
     if len(choices) > 1 and not (is_each_named or has(request.tokens, "everywhere")):
         raise UnclearError(note("name_ambiguous", name=target.token.text), choices=choices)
     # If all is as asked already, the operation itself says so.
@@ -181,16 +184,13 @@ def _methods(request: Request, token: Token) -> set[str]:
 
 
 def _routes(request: Request, token: Token) -> list[Route]:
+    if family := _family(request, token):
+        return family
     routes = [subject.route for subject in request.subjects(token, "route") if subject.route]
     if not routes:
         return []
     everything, said = request.graph.routes, _methods(request, token)
     if token.text.startswith("/") and not token.is_aside:
-        below = token.text.strip("/*") + "/"
-        is_prefix = token.text.endswith("*") or (
-            has(request.near(token, 1, 0), "everywhere") and has(request.near(token, 0, 1), "route")
-        )
-        routes = [route for route in everything if f"{route.uri}/".startswith(below)] if is_prefix else routes
         # One method next to the address has narrowed it already, and there may be more.
         routes = [
             route for route in everything if said & set(route.methods) and route.uri in {one.uri for one in routes}
@@ -199,6 +199,17 @@ def _routes(request: Request, token: Token) -> list[Route]:
     if said and not fitting and token.kind == "word":  # "the DELETE tags route"
         return [route for route in everything if said & set(route.methods) and token.text in route.uri.split("/")]
     return fitting or routes
+
+
+def _family(request: Request, token: Token) -> list[Route]:
+    """`all /profile routes`, `alle users-routes`, `admin/*`."""
+    is_all = has(request.near(token, 2, 0), "everywhere") and has([token, *request.near(token, 0, 1)], "route")
+    start = re.sub(r"-routes$|-Routen$|[./]?\*$", "", token.text).strip("/")
+    if not (start and (is_all or token.text.endswith("*"))):
+        return []
+    routes = request.graph.routes
+    by_name = [route for route in routes if f"{route.name}.".startswith(f"{start}.") and "/" not in token.text]
+    return by_name or [route for route in routes if f"{route.uri}/".startswith(f"{start}/")]
 
 
 def _is_aside(request: Request, token: Token) -> bool:

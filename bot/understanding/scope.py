@@ -36,7 +36,11 @@ class Scope:
     elements: set[str] = field(default_factory=set)
     is_everywhere: bool = False
     is_several: bool = False  # it lists places in words
+    excluded_elements: set[str] = field(default_factory=set)
+    has_exception: bool = False  # it names, in words, a place to leave out
+    is_placed: bool = False  # it names a page or view, and not only a lang file
     is_one: bool = False
+    is_ordinal: bool = False
     is_only_there: bool = False
 
 
@@ -58,7 +62,12 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
         scope.places = shown_by(request.graph, [Place(request.picture.view)])
         scope.names.append(request.picture.view)
     described = _describing_a_place(request, tokens)
-    for token in (token for token in tokens if not token.is_used and token.kind != "mark"):
+    likewise = {token.clause for token in tokens if "same" in token.cues} - {
+        token.clause for token in tokens if token.is_used
+    }  # that is about another change
+    for token in (
+        token for token in tokens if not token.is_used and token.kind != "mark" and token.clause not in likewise
+    ):
         is_excluded = request.is_excluded(token)
         starts = _places_named(request, token)
         if starts and all(is_test(place.path) for place in starts) and not is_excluded:
@@ -76,6 +85,8 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.locales += locales if is_about_the_change and not is_excluded else []
         elif is_excluded:
             scope.excluded_words += _senses(request, token)
+            scope.excluded_elements |= token.cues & set(ELEMENTS)
+            scope.has_exception |= bool(token.cues & {"place", *ELEMENTS}) and not has(request.clause_of(token), "keep")
             scope.is_only_there |= token.text.lower().startswith(
                 ("ander", "other", "rest", "elders", "elsewhere", "sonst", "overig")
             )
@@ -88,8 +99,13 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.elements |= token.cues & set(ELEMENTS)
             scope.is_everywhere |= "everywhere" in token.cues and not has(request.after(token, 1), "tests")
             scope.is_one |= "one" in token.cues
+            scope.is_ordinal |= "ordinal" in token.cues and any(one.is_used for one in request.near(token, 0, 2))
+            scope.is_placed |= "place" in token.cues
             scope.is_only_there |= "only" in token.cues and _limits_the_place(request, token)
+    scope.is_placed |= any(not locale_of(place.path) for place in scope.places)
     scope.is_several = any(_joins_places(request, token) for token in tokens if token.cues & {"and", "both"})
+    scope.is_several |= any("places" in token.cues and not request.is_excluded(token) for token in described)
+    scope.is_several &= not scope.is_one
     return scope
 
 

@@ -7,12 +7,13 @@ from functools import cached_property
 
 from bot.core.language import LANGUAGES, detect_language
 from bot.core.notes import Place
-from bot.edits.texts import Match, matches_in
+from bot.edits.texts import Match, is_in_shown_role, matches_in
 from bot.laravel.pages import routes_reaching
 from bot.retrieval.codebase import Codebase
-from bot.retrieval.screen_text import SENTENCE_KEY
+from bot.retrieval.screen_text import SENTENCE_KEY, Occurrence
 from bot.retrieval.words import plain_words
 from bot.source.literals import fold
+from bot.source.php import COMPARED_ROLE
 from bot.source.selection import is_test, language_of, locale_of
 from bot.understanding.request import Request
 from bot.understanding.scope import Scope, distance_in, fits
@@ -92,6 +93,8 @@ def targets_of(codebase: Codebase, phrase: str, scope: Scope) -> list[Target]:
     for path in list(dict.fromkeys([*named[:20], *paths]))[:MOST_FILES]:
         matches = matches_in(codebase, path, phrase) if not is_test(path) else []
         targets += [Target(codebase, [match]) for match in matches] if locale_of(path) else [Target(codebase, matches)]
+    if comparisons := _script_comparisons(codebase, phrase, paths):
+        targets = narrowed(targets, lambda match: not _is_code_name(match.found, comparisons))
     # `__('Save')` shows what the lang file says, if that has the key.
     translations = codebase.graph.translations
     return narrowed(
@@ -102,6 +105,20 @@ def targets_of(codebase: Codebase, phrase: str, scope: Scope) -> list[Target]:
     )
 
 
+def _script_comparisons(codebase: Codebase, phrase: str, paths: list[str]) -> str:
+    texts = (
+        text for path in paths[:MOST_FILES] for text in codebase.snapshot.facts(path).texts if text.value == phrase
+    )
+    return " ".join(text.role for text in texts if text.syntax.startswith("js") and text.role.startswith(COMPARED_ROLE))
+
+
+def _is_code_name(found: Occurrence, comparisons: str) -> bool:
+    """After `screen === 'Favorites'`, that string is a name in `open('Favorites')` and `screen: 'Favorites'` too."""
+    role = found.text.role
+    is_handed_on = role.endswith("()") or bool(role and re.search(rf"\b{re.escape(role)}\s*[!=]=", comparisons))
+    return found.text.syntax.startswith("js") and is_handed_on and not is_in_shown_role(found)
+
+
 def closest_matches(targets: list[Target], phrase: str, is_everywhere: bool) -> list[Target]:
     """A whole label before a part of a sentence, and the same letter case before another."""
     tiers: list[Callable[[Match], bool]] = [
@@ -110,6 +127,8 @@ def closest_matches(targets: list[Target], phrase: str, is_everywhere: bool) -> 
         lambda match: match.is_same_case,
         lambda match: True,
     ]
+    if is_everywhere and phrase.islower():  # a word, and no label
+        tiers = tiers[-1:]
     front = [target for target in targets if not _BEHIND_THE_SCENES.search(target.path)]
     return next((kept for among in (front, targets) for accepts in tiers if (kept := narrowed(among, accepts))), [])
 
@@ -218,8 +237,8 @@ def _neighbours(target: Target, scope: Scope) -> list[float]:
 
 def by_element(targets: list[Target], elements: set[str]) -> list[Target]:
     """With "the button", the matches that stand in a button, if any do."""
-    if not elements:
-        return targets
+    if not (elements and targets):
+        return []
     signs = re.compile("|".join(_ELEMENT_SIGNS[element] for element in elements).encode(), re.IGNORECASE)
 
     def stands_in_element(path: str, offset: int) -> bool:
@@ -249,4 +268,4 @@ def by_element(targets: list[Target], elements: set[str]) -> list[Target]:
     ]
     hard_coded = [target for target in targets if not target.key]
     kept += narrowed(hard_coded, lambda match: stands_in_element(match.found.path, match.found.text.start))
-    return kept or targets
+    return kept

@@ -23,7 +23,8 @@ def read_rules(request: Request) -> Iterator[list[Operation]]:
     )
     if not ((written or cues) and is_asked):
         return
-    parts = _parts(request, written + cues)
+    taken = {token.clause for token in request.tokens if token.is_used}  # by changes of another kind
+    parts = [[token for token in part if token.clause not in taken] for part in _parts(request, written + cues)]
     for tokens in parts:
         elsewhere = {token for other in parts if other is not tokens for token in other}
         context = [token for token in request.tokens if token not in elsewhere]
@@ -68,7 +69,10 @@ def _read_one(
     asking |= {token.sentence for token in written}
     order = [token for token in tokens if token not in written and (token.sentence in asking or not asking)]
     sites = all_sites(request) if written else _candidates(request, tokens)
-    fields = meant_fields(request, sites, order, [token for token in context if token not in written])
+    # The rest of the request helps only where this part names no field: "…and make that field required".
+    taken = {token.clause for token in context if token.is_used}
+    own = [token for token in context if token.clause not in taken and token not in written]
+    fields = meant_fields(request, sites, order, own) or (meant_fields(request, sites, order, context) if taken else [])
     if not fields and (written or has(tokens, "characters", "required", "optional")):
         raise UnclearError(note("field_needed"))
     if not fields:

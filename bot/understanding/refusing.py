@@ -1,0 +1,85 @@
+"""What a request asks for that no answer could make acceptable, and deleting a file, which may be."""
+
+import re
+
+from bot.core.notes import RefusedError, note
+from bot.edits.operations import Operation, WriteFile
+from bot.edits.paths import forbidden
+from bot.edits.secrets import SECRET_NAME, holds_secret
+from bot.understanding.replacing import texts_in
+from bot.understanding.request import VERBS, Request, has
+
+
+def refuse_forbidden_paths(request: Request) -> None:
+    for token in request.tokens:
+        path = (
+            re.sub(r"(?<=\.env)-\w+$", "", token.text)
+            if token.kind == "name" or (token.kind == "quote" and token.is_namelike)
+            else ""
+        )
+        is_address = path.startswith("/") and not re.match(r"/(etc|var|usr|home|root|opt|srv|tmp)/", path)
+        is_class = "\\" in path and not re.match(r"[A-Za-z]:\\|\.\.\\", path)
+        is_path = (
+            path.startswith(".")
+            or "/" in path
+            or path.endswith((".pem", ".p12", "Jenkinsfile"))
+            or (path.endswith(".key") and not request.subjects(token))
+        )
+        reason = forbidden(path) if is_path and not is_address and not is_class else None
+        if reason is None:
+            continue
+        clause = request.clause_of(token)
+        is_where_to_write = (
+            has(request.sentence_of(token), *VERBS, "should", "arrow", "committing")
+            and not has(clause, "not")
+            and not request.is_excluded(token)
+        )
+        is_story = (
+            path.startswith(".env")
+            and not has(clause, *VERBS, "should", "arrow", "committing")
+            and any(request.subjects(other, "config") or "config" in other.cues for other in request.tokens)
+        )
+        if is_where_to_write and not is_story and not request.subjects(token, "route"):
+            raise RefusedError(reason)
+
+
+def refuse_secrets(request: Request) -> None:
+    assignments = (token.text.partition("=") for token in request.tokens)
+    is_assigned = any(
+        SECRET_NAME.search(name) and not re.fullmatch(r"(?i)null|true|false|\d*", value)
+        for name, _, value in assignments
+    )
+    if has(request.tokens, *VERBS, "should", "committing") and (
+        is_assigned or any(holds_secret(line, is_fixture=False) for line in request.text.split("\n"))
+    ):
+        raise RefusedError(note("secret_in_request"))
+
+
+def deletions(request: Request) -> list[Operation]:
+    """Emptying or deleting a file. The guards then say whether that is allowed."""
+    for token in request.unused("name", "quote", "word"):
+        paths = [place.path for subject in request.subjects(token, "file", "view", "class") for place in subject.places]
+        folder = (
+            [path for path in request.codebase.snapshot.files if path.startswith(token.text.strip("/*") + "/")]
+            if token.kind != "word"
+            else []
+        )
+        verbs = [
+            other for other in request.tokens if other.cues & {"remove", "wipe"} and not request.is_excluded(other)
+        ]
+        is_all = has(request.tokens, "wipe", "everything", "everywhere")
+        is_the_object = any(
+            verb.clause == token.clause and not any("at" in word.cues for word in request.between(verb, token))
+            for verb in verbs
+        )
+        if (
+            verbs
+            and (is_all or is_the_object)
+            and not texts_in(request)
+            and (targets := paths[:1] if len(paths) == 1 else folder)
+        ):
+            if is_all or len(targets) > 1:
+                raise RefusedError(note("wipe_refused", path=token.text))
+            request.use(token)
+            return [WriteFile(targets[0], None)]
+    return []
