@@ -6,6 +6,7 @@ import pytest
 
 from bot.agent.context import MemoryJournal
 from bot.agent.plugins import Pipeline, hookimpl
+from bot.agent.teaching import Teaching
 from bot.agent.tools import Bench
 from bot.core.comments import Command
 from bot.core.outcomes import Answer, Draft, Question
@@ -297,3 +298,21 @@ def test_plugins(run, model):
     )
     assert isinstance(run(prepare=lambda assistant: setattr(assistant, "pipeline", pipeline))[0], Draft)
     assert "Zon in Delft" in model.prompt() and "Refused: Niet de routes." in model.prompt()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
+        lambda text: "\n" + text.replace("\n", "  \n").rstrip(),
+        lambda text: text.replace("name: tabellen", 'Name:  "Tabellen"'),
+    ],
+)
+def test_instructions_and_skills_however_they_are_saved(open_app, saved):
+    skill = "---\nname: tabellen\ndescription: Hoe wij tabellen maken\n---\nGebruik x-tabel.\n"
+    teaching = Teaching(
+        open_app({"agents.MD": saved("Schrijf Nederlands.\n"), ".smid/skills/a/skill.md": saved(skill)}).snapshot
+    )
+    assert teaching.instructions([]) == [("agents.MD", "Schrijf Nederlands.")]
+    found = teaching.skills()["tabellen"]
+    assert (found.settings["description"], found.text) == ("Hoe wij tabellen maken", "Gebruik x-tabel.")

@@ -66,6 +66,22 @@ def test_the_dashboard(forge, project, smid, browser):
         sees(browser, "404")
         assert requests.get(page).status_code == 401
 
+    # Reading the code gives no right to what is said in the issues.
+    coder, units = forge.person("cor"), {"repo.code": "read"}
+    group = forge.admin(
+        "POST",
+        f"/orgs/{project.team.name}/teams",
+        name="code",
+        permission="read",
+        units_map=units,
+        includes_all_repositories=True,
+    )
+    forge.admin("PUT", f"/teams/{group['id']}/members/cor")
+    sign_in(browser, coder, smid)
+    assert project.name in page_text(browser) and "Onthoud" not in page_text(browser)
+    browser.get(job_page)
+    sees(browser, "404")
+
 
 def test_a_models_job_is_live_and_can_be_cancelled(forge, lab, model, browser):
     issue, gate = lab.project().issue(), Gate(calls(FILLABLE, finish()))

@@ -147,7 +147,7 @@ def _request_command(verb: str, summary: str) -> None:
         env_file: EnvFile = None,
     ) -> None:
         with _clone(context, env_file, repo) as clone:
-            clone.serve(verb, " ".join(text or ()), as_json, as_lines)
+            clone.serve(verb, os.fsencode(" ".join(text or ())).decode(errors="replace"), as_json, as_lines)
 
 
 _request_command("retrieve", "List the files that fit a request, and why.")

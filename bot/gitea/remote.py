@@ -105,6 +105,14 @@ class Remote:
         found: Json = self.gitea.get(f"{self._path}/issues/{number}")
         return found
 
+    def shows_threads(self, of_pulls: bool) -> bool:
+        """Someone who may read the code need not be allowed its issues or pull requests."""
+        try:
+            self._list("/issues", type="pulls" if of_pulls else "issues", limit=1)
+        except GiteaError:
+            return False
+        return True
+
     def comments(self, number: int, after: float = 0) -> list[Json]:
         return self._list(f"/issues/{number}/comments", since=since(after))
 

@@ -88,6 +88,7 @@ class Caller:
             with self._asking_gitea():
                 _known[name] = whoami(self.gitea), time.monotonic() + KNOWN_SECONDS
         self.user = _known[name][0]
+        self._readable_threads: dict[tuple[int, bool], bool] = {}
         limit(limits.CALLS_PER_PERSON, "calls", self.user.id)
 
     @classmethod
@@ -125,6 +126,15 @@ class Caller:
             own = [repo for repo in visible_repos(self.gitea) if repo.permissions and repo.permissions.pull]
         connected = {repo.id for repo in visible_repos(services().gitea)} if own else set()
         return [repo for repo in own if repo.id in connected]
+
+    def may_see(self, job: Job | None, repo: Repo) -> bool:
+        """A call is its caller's own; a thread's job is for those who may read such threads."""
+        if job is None or job.kind == "call":
+            return job is not None and job.actor_id == self.user.id
+        kind = repo.id, bool(job.payload.get("is_pull"))
+        if kind not in self._readable_threads:
+            self._readable_threads[kind] = Remote(self.gitea, repo).shows_threads(of_pulls=kind[1])
+        return self._readable_threads[kind]
 
     def searchable(self, name: str | None, field: str = "repo") -> list[Repo]:
         repos = [self.remote(name, field).repo] if name is not None else self.repos

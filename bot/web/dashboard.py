@@ -50,9 +50,9 @@ def overview() -> str:
         caller,
         repos=repos,
         indexes=database.values("index:"),
-        jobs=jobs,
+        jobs=[job for job in jobs if caller.may_see(job, repos[job.repo_id])],
         totals=totals,
-        proposals=waiting,
+        proposals=[one for one in waiting if caller.may_see(services().queue.get(one.job_id), repos[one.repo_id])],
         state=state,
         states=STATES,
     )
@@ -61,8 +61,8 @@ def overview() -> str:
 def _own_job(caller: Caller, job_id: int) -> tuple[Job, Repo]:
     job = services().queue.get(job_id) if job_id < 2**62 else None
     try:
-        if job and job.repo_id and job.is_listed and (job.kind != "call" or job.actor_id == caller.user.id):
-            return job, caller.remote(job.repo_id).repo
+        if job and job.repo_id and job.is_listed and caller.may_see(job, repo := caller.remote(job.repo_id).repo):
+            return job, repo
     except ApiError as error:
         if error.status != 404:
             raise

@@ -19,7 +19,7 @@ from bot.web.callers import ApiError, Caller, limit, services
 
 blueprint = Blueprint("sign_in", __name__)
 # A token for `openid profile` alone could write as the user.
-SCOPES = "read:user read:repository"
+SCOPES = "read:user read:repository read:issue"
 SESSION_SECONDS = 3600  # as long as Gitea's token lasts
 
 
