@@ -266,3 +266,10 @@ def test_a_family_of_routes_without_its_exception(open_app):
         open_app({"routes/web.php": routes}), "Zet de middleware auth op alle users-routes behalve users.edit"
     )
     assert ["index" in line or "show" in line for line in added(outcome)["routes/web.php"]] == [True, True]
+
+
+def test_only_the_changed_files_own_test_follows(open_app):
+    files = {f"js/{name}.vue": "<template><a>Speel alles</a></template>" for name in ("Album", "Artist")}
+    files |= {f"js/{name}.spec.ts": "click('Speel alles')" for name in ("Album", "Artist")}
+    outcome = respond(open_app(files), 'Replace "Speel alles" with "Speel" in js/Artist.vue, and update the test')
+    assert list(added(outcome)) == ["js/Artist.spec.ts", "js/Artist.vue"]

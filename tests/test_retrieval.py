@@ -192,3 +192,13 @@ def test_code_is_found_by_what_its_laravel_calls_are_for(open_app):
     codebase = open_app({"app/Models/Meting.php": "<?php class Meting { use MassPrunable; }"})
     (first, *_) = Workshop(codebase, "en", Settings()).retrieve("where is the retention of old records?")
     assert first.path == "app/Models/Meting.php"
+
+
+def test_a_key_that_only_a_plain_string_names_is_still_used(open_app):
+    files = {
+        "locales/nl.json": '{"menu.flush": "Geschiedenis wissen"}',
+        "menu.html": '<p>\n<a>{{ t "menu.flush" }}</a>',
+    }
+    workshop = Workshop(open_app(files, like=None), "nl", Settings())
+    for question in ("wie gebruikt menu.flush?", 'waar komt "Geschiedenis wissen" vandaan?'):
+        assert workshop.answer(question).sources[0].place == Place("menu.html", 2, 2)

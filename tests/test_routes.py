@@ -135,3 +135,23 @@ def test_an_unknown_url_finds_none(app):
 def test_set_up_code_that_never_ends_is_cut_short(open_app):
     loops = "$a = [1,2,3,4,5,6,7,8,9,10]; " + "foreach ($a as $b) " * 12 + "{ $s = $s . $s; }"
     assert table(open_app({"routes/web.php": f"{HEAD} Route::get('x', P::class); {loops}"})) == ["GET x None Photo"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "function boot() { $this->routes(function () { Route::namespace($this->namespace)->group(WEB); }); }",
+        """function map() {
+            if (folder()) { $route = Route::prefix(folder()); } else { $route = Route::middleware('web'); }
+            $route->namespace($this->namespace)->group(WEB); }""",
+    ],
+)
+def test_a_providers_namespace_counts_once(open_app, body):
+    provider = f"""<?php namespace App\\Providers; use Illuminate\\Support\\Facades\\Route;
+    class AppServiceProvider extends \\Illuminate\\Foundation\\Support\\Providers\\RouteServiceProvider {{
+        protected $namespace = 'App\\Http\\Controllers'; {body.replace("WEB", "base_path('routes/old.php')")} }}"""
+    files = {
+        "app/Providers/AppServiceProvider.php": provider,
+        "routes/old.php": HEAD + "Route::get('x', 'Photo@show');",
+    }
+    assert "GET x None Photo@show" in table(open_app(files))

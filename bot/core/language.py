@@ -41,11 +41,7 @@ def tidy(text: str) -> str:
 
 
 def detect_language(text: str, default: Language = "nl") -> Language:
-    """The language of the asker's own words; quoted labels and code count only when nothing else tells."""
-    for sample in (_QUOTED.sub(" ", text), text):
-        words = _WORD.findall(sample.lower())
-        counts = {language: sum(word in common for word in words) for language, common in COMMON_WORDS.items()}
-        best = max(counts.values())
-        if best:
-            return default if counts[default] == best else max(counts, key=counts.__getitem__)
-    return default
+    """The language of the asker's own words; quoted labels and code count only when there are none."""
+    words = _WORD.findall(_QUOTED.sub(" ", text).lower()) or _WORD.findall(text.lower())
+    counts = {language: sum(word in common for word in words) for language, common in COMMON_WORDS.items()}
+    return max(LANGUAGES, key=lambda language: (counts[language], language == default))

@@ -117,5 +117,9 @@ def _built_names(codebase: Codebase, kind: str, old: str, new: str) -> list[Plac
             places += [use.place for use in symbols.uses(kind, name) if use.ref.dynamic or "*" in name]
     start, dot, end = old.rpartition(".")
     for piece in (f"{start}.", f"{start}/", f".{end}") if dot else ():
-        places += [one.place for one in _strings(codebase, piece) if _TAKES[kind].search(one.text.role)]
+        places += [
+            one.place
+            for one in _strings(codebase, piece)
+            if _TAKES[kind].search(one.text.role) and not one.text.role.startswith("Route::")
+        ]
     return places

@@ -197,7 +197,7 @@ class Application:
         if (facade, call.name) == ("Config", "get"):
             return self.config(text(call.argument(0)), call.argument(1))
         if call.name == "routes" and is_own:
-            self._router.group({"namespace": self._interpreter.member(receiver, "$namespace")}, call.argument(0))
+            self._router.group({}, call.argument(0))
         elif call.name == "loadRoutesFrom":
             self._interpreter.run_file(call.argument(0))
         elif call.name == "withRouting":

@@ -8,7 +8,20 @@ import logging
 import posixpath
 from typing import Any, Protocol
 
-from bot.laravel.values import GAP, PURE_FUNCTIONS, UNKNOWN, Call, Class, Closure, Scope, Written, merge, text, truth
+from bot.laravel.values import (
+    GAP,
+    PURE_FUNCTIONS,
+    UNKNOWN,
+    Call,
+    Class,
+    Closure,
+    Host,
+    Scope,
+    Written,
+    merge,
+    text,
+    truth,
+)
 from bot.source.program import Code, Program
 
 log = logging.getLogger(__name__)
@@ -143,7 +156,9 @@ class Interpreter:
     def _assign(self, code: Code, scope: Scope) -> Any:
         target, result = code.parts[0], self.value(code.parts[1], scope)
         if target.kind == "variable":
-            scope.variables[target.text] = UNKNOWN if self._unsure and target.text in scope.variables else result
+            # Of two ways to set up a route group, the later is the `else`: the one for a server with no settings.
+            is_either = self._unsure and target.text in scope.variables and not isinstance(result, Host)
+            scope.variables[target.text] = UNKNOWN if is_either else result
         elif target.kind == "index" and isinstance(array := self.value(target.parts[0], scope), dict):
             key = self.value(target.parts[1], scope) if len(target.parts) == 2 else len(array)
             scope.variables[target.parts[0].text] = {**array, key: UNKNOWN if self._unsure else result}

@@ -23,6 +23,10 @@ MOST_SOURCES = 5
 MOST_LISTED = 12
 CLOSE = 4.0  # in the ranking's score, which is a logarithm: about a fiftieth as likely
 SURE = 0.55  # a clue this strong is a source whatever the ranking says
+_PRESCRIBED = frozenset(
+    """__construct __invoke authorize boot build casts content down envelope handle register render rules schedule
+    toArray toMail up via""".split()
+)
 _REFERS_BACK = re.compile(
     r"^\W*(en|and|und|maar|but|aber)\b|\b(daar\w*|die|dat|deze|dit|hij|hem|ervan|it|that|this|those|there|them|dort|dies\w*|davon|dazu)\b",
     re.IGNORECASE,
@@ -107,7 +111,8 @@ def _what_it_is(passage: Passage, graph: Graph) -> Note:
     chunk, facts = passage.chunk, graph.snapshot.files[passage.path]
     owner = short(facts.classes[0].name) if facts.classes else ""
     symbol = f"{owner}::{chunk.symbol}" if owner and chunk.kind == "function" else chunk.symbol or owner
-    said = re.split(r"(?<=\.) ", chunk.doc)[0][:160]
+    # The comment on a method that the framework prescribes is nearly always the one that `artisan make` wrote.
+    said = "" if chunk.symbol in _PRESCRIBED else re.split(r"(?<=\.) ", chunk.doc)[0][:160]
     routes = [
         route for route, handler in graph.routes_by_file.get(passage.path, ()) if handler.start == chunk.first_line
     ]
@@ -148,7 +153,7 @@ def _facts(evidence: Evidence, codebase: Codebase) -> Iterator[Note]:
         text = found.text.value[:120]
         if locale_of(found.path):
             yield note("fact_text_is_key", text=text, key=found.key, place=found.place)
-            yield _used(found.key, codebase.texts.users(found))
+            yield _used(found.key, codebase.subjects.key_uses(found.key))
         else:
             yield note("fact_text_is_written", text=text, place=found.place)
 

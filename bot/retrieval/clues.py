@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from bot.core.language import Language
@@ -151,11 +152,14 @@ def _own(found: list[Occurrence]) -> list[Occurrence]:
 
 
 def _text_clues(phrase: str, found: list[Occurrence], codebase: Codebase) -> Iterator[Clue]:
-    users = (
-        [(one, use) for one in found for use in codebase.texts.users(one) if not is_test(use.path)]
-        if codebase.engines.uses_graph
-        else []
+    keyed = [one for one in found if locale_of(one.path)] if codebase.engines.uses_graph else []
+    # Looking further than the graph takes a search of the repository for each key.
+    look_up = (
+        codebase.subjects.key_uses
+        if len({one.key for one in keyed}) <= 3
+        else partial(codebase.graph.symbols.uses, "key")
     )
+    users = [(one, use) for one in keyed for use in look_up(one.key) if not is_test(use.path)]
     spread = len({one.path for one in found if not locale_of(one.path)} | {use.path for _, use in users}) or 1
     strength = (1.0 if " " in phrase.strip() else 0.6) / spread**0.25
     for one, use in users[:30]:

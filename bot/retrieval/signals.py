@@ -46,7 +46,9 @@ _LOOKS = re.compile(
 _SCREEN = re.compile(
     r"(?i)\b(ui|button|knop|form|formulier|page|pagina|view|modal|label|icon|menu|display\w*|show\w*|click\w*|js|javascript)\b"
 )
-_SETTING = re.compile(r"(?i)[ck]onfig|\benv\b|instel|\bstel\b|einstell|\bstelle\b|\boption|default|standaard|\bset\b")
+_SETTING = re.compile(
+    r"(?i)[ck]onfig|\benv\b|instel|\bstel\b|einstell|\bstelle\b|\boption|default|standaard|\bset\b|invul|\bvul\b|eintrag|\btrage\b"
+)
 
 
 @lru_cache(maxsize=1 << 17)

@@ -11,7 +11,8 @@ from bot.laravel.graph import Graph
 from bot.laravel.routes import Route, match_url
 from bot.laravel.symbols import Use
 from bot.retrieval.mentions import Mention
-from bot.source.selection import is_generated
+from bot.source.facts import Ref
+from bot.source.selection import is_generated, locale_of
 
 _METHOD = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE)\b[^\n]{0,12}$")
 _HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?(?=/)|localhost(?::\d+)?(?=/)")
@@ -32,6 +33,7 @@ def _plain(path: str) -> str:
 class Subjects:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
+        self._key_uses: dict[str, list[Use]] = {}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -127,4 +129,20 @@ class Subjects:
             keys = [key for key, _, entry in graph.config_keys() if entry.env == subject.name]
             return [use for key in keys for use in graph.symbols.uses("config", key)]
         own = {place.path for place in subject.places}
-        return [use for use in graph.symbols.uses(subject.kind, subject.name) if use.path not in own]
+        uses = self.key_uses(subject.name) if subject.kind == "key" else graph.symbols.uses(subject.kind, subject.name)
+        return [use for use in uses if use.path not in own]
+
+    def key_uses(self, key: str) -> list[Use]:
+        """Failing a call that Smid knows, the lines that quote the key: in a list of labels, or another framework."""
+        if key not in self._key_uses:
+            self._key_uses[key] = self._graph.symbols.uses("key", key) or list(self._quoting(key))
+        return self._key_uses[key]
+
+    def _quoting(self, key: str) -> Iterator[Use]:
+        snapshot, quoted = self._graph.snapshot, re.compile(rf"""["'`]{re.escape(key)}["'`]""")
+        paths = (
+            snapshot.repository.files_with(snapshot.commit, key) if " " not in key and re.search("[._]", key) else []
+        )
+        for path in (path for path in paths if path in snapshot.files and not locale_of(path)):
+            lines = (number for number, line in enumerate(snapshot.lines(path), 1) if quoted.search(line))
+            yield from (Use(path, Ref("key", key, 0, 0, number)) for number in lines)

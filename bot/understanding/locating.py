@@ -5,6 +5,7 @@ from collections.abc import Callable
 from bot.core.notes import Note, note
 from bot.edits.operations import Operation
 from bot.laravel.pages import routes_reaching
+from bot.source.literals import fold
 from bot.source.selection import is_test, locale_of
 from bot.understanding.request import Choice, Request, UnclearError
 from bot.understanding.scope import ELEMENTS, Scope, distance_in
@@ -150,7 +151,7 @@ def choice_of(target: Target, old: str, build: Build) -> Choice:
     first = target.matches[0].found
     shown = list(dict.fromkeys(place.path for place in target.places)) if target.key else []
     label = note(
-        "option_key" if shown else "option_text",
+        "option_key" if shown else "option_unused_key" if target.key else "option_text",
         text=first.text.value[:80],
         place=first.place,
         key=target.key,
@@ -166,7 +167,7 @@ def _near_matches(request: Request, old: str, new: str, scope: Scope, build: Bui
         typos.phrases(old) if typos else []
     )
     choices = []
-    for text in list(dict.fromkeys(near))[:4]:
+    for text in list({fold(text): text for text in near[::-1]}.values())[::-1][:4]:
         targets = closest_matches(targets_of(request.codebase, text, Scope()), text, is_everywhere=False)
         choices += [choice_of(target, text, build) for target in in_one_language(request, targets, new, scope)[:2]]
     return choices[:5]

@@ -18,8 +18,9 @@ _ASKS = (
     "bounding",
     "config",
 )
+_TO = ("naar", "to", "auf", "=", ":")
 _COMPARES = ("present", "instead", "not", "keep")
-_LONGEST_BARE_ORDER = 20  # in tokens: `session.lifetime 480` needs no verb
+_LONGEST_BARE_ORDER = 12  # in tokens: `session.lifetime 480` needs no verb
 _LOOSE_DOUBTS = ("field_ambiguous", "field_needed", "limit_needed", "config_ambiguous", "value_needed")
 
 
@@ -50,6 +51,8 @@ def _is_bound(request: Request) -> bool:
     is_story = len(request.tokens) > _LONGEST_BARE_ORDER
     if used and is_story and not any(has(tokens, *_ASKS) for tokens in sentences):
         return False
+    if values and is_story and not any(_is_ordered(request, value) for value in values):
+        return False
     for value in values:
         if request.text[value.end : value.end + 2].lstrip().startswith("%"):
             return False
@@ -57,6 +60,13 @@ def _is_bound(request: Request) -> bool:
         if any(not (one.is_used or one.is_aside or has(request.near(one, 3, 0), *_COMPARES)) for one in rivals):
             return False
     return True
+
+
+def _is_ordered(request: Request, value: Token) -> bool:
+    """`naar 200` or `moet 200 zijn`, but not `ik zie regels van 200 dagen oud`."""
+    cues = ("change", "add", "should", "arrow", "instead", "max", "min", "bounding", "config")
+    leads_to_it = any(token.text.lower() in _TO for token in request.before(value, 1))
+    return leads_to_it or has(request.clause_of(value), *cues) or has(request.sentence_of(value), "change", "should")
 
 
 def _lead_in(request: Request, token: Token, count: int) -> list[Token]:

@@ -61,7 +61,7 @@ def deletions(request: Request) -> list[Operation]:
         paths = [place.path for subject in request.subjects(token, "file", "view", "class") for place in subject.places]
         folder = (
             [path for path in request.codebase.snapshot.files if path.startswith(token.text.strip("/*") + "/")]
-            if token.kind != "word"
+            if token.kind != "word" or has(request.near(token, 1, 1), "folder")
             else []
         )
         verbs = [

@@ -1,5 +1,6 @@
 """Reading "replace this text by that one"."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -10,8 +11,9 @@ from bot.core import limits
 from bot.core.notes import Place, RefusedError, note
 from bot.edits.operations import Operation, ReplaceText, SetTranslation
 from bot.edits.texts import matches_in
+from bot.laravel.pages import tests_covering
 from bot.source.literals import fold, phrase_pattern
-from bot.source.selection import is_test
+from bot.source.selection import is_test, locale_of
 from bot.understanding.bare_texts import is_label
 from bot.understanding.locating import locate
 from bot.understanding.pairs import CERTAIN, POSSIBLE, Pair, link, pair_up
@@ -152,7 +154,7 @@ def replace_in(new: str, target: Target, old: str) -> list[Operation]:
 def _in_tests(request: Request, old: str, new: str, operations: list[Operation], tests: list[Place]) -> list[Operation]:
     done = {operation.path for operation in operations if isinstance(operation, ReplaceText)}
     found: list[Operation] = []
-    for path in dict.fromkeys(place.path for place in tests) or filter(is_test, request.codebase.texts.files_with(old)):
+    for path in dict.fromkeys(place.path for place in tests) or _own_tests(request, old, done):
         matches = (
             match
             for match in matches_in(request.codebase, path, old)
@@ -161,6 +163,18 @@ def _in_tests(request: Request, old: str, new: str, operations: list[Operation],
         if path not in done and (picks := tuple(match.number for match in matches if match.is_whole or " " in old)):
             found.append(ReplaceText(old, new, path, picks=picks))
     return found
+
+
+def _own_tests(request: Request, old: str, changed: set[str]) -> list[str]:
+    """The tests with the old text. Where that also stays somewhere, only those of the files that change."""
+    holders = request.codebase.texts.files_with(old)
+    tests = list(filter(is_test, holders))
+    if all(is_test(path) or path in changed or locale_of(path) for path in holders):
+        return tests
+    names = tuple(posixpath.basename(path).partition(".")[0] for path in changed)
+    covering = tests_covering(request.graph, list(map(Place, changed)), most=len(tests) + 20)
+    named = [path for path in tests if posixpath.basename(path).startswith(names)]
+    return named or [path for path in tests if path in covering] or tests
 
 
 def _unquoted(request: Request, quotes: list[Token]) -> list[Pair]:
