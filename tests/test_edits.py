@@ -338,6 +338,7 @@ def test_the_new_text_is_read_whole_and_alone(app, written, meant):
     [
         ("De titel van een melding mag maximaal **120** tekens zijn", "'max:120'"),
         ('Foutje: "Ga verder" i.p.v. "Ga verdre". Fix jij het?', ">Ga verdre<"),
+        ("Take throttle:5,1 off POST /login", "'store']);"),
         ("Kan er throttle:4,10 op meldingen.sluiten?", "'throttle:4,10'"),
         ("Zet meldingen.per\\_pagina op −5", ", -5)"),
         ("ZET MELDINGEN.PER_PAGINA OP 50", ", 50)"),

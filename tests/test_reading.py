@@ -273,3 +273,26 @@ def test_only_the_changed_files_own_test_follows(open_app):
     files |= {f"js/{name}.spec.ts": "click('Speel alles')" for name in ("Album", "Artist")}
     outcome = respond(open_app(files), 'Replace "Speel alles" with "Speel" in js/Artist.vue, and update the test')
     assert list(added(outcome)) == ["js/Artist.spec.ts", "js/Artist.vue"]
+
+
+def test_a_twig_view_is_renamed_with_its_includes(open_app):
+    codebase = open_app({V + "a.twig": "{% include 'delen.oud' with {x: 1} %}", V + "delen/oud.twig": "x"})
+    changed = added(respond(codebase, "Hernoem de view delen.oud naar delen.nieuw"))
+    assert changed == {V + "a.twig": ["{% include 'delen.nieuw' with {x: 1} %}"], V + "delen/nieuw.twig": []}
+
+
+def test_laravels_own_locale_goes_before_a_scripts(open_app):
+    files = {"lang/fr_FR/auth.php": "<?php return ['remember' => 'Vieux'];", "resources/js/locales/fr.json": "{}"}
+    assert list(added(respond(open_app(files), 'Set auth.remember in French to "Neuf"'))) == ["lang/fr_FR/auth.php"]
+
+
+def test_a_setting_is_told_from_its_namesakes_by_its_group(open_app):
+    settings = "<?php return [\n'redis' => ['retry_after' => 90],\n'sqs' => ['retry_after' => 90]];"
+    outcome = respond(open_app({"config/queue.php": settings}), "Set retry_after for redis to 300, leave sqs alone")
+    assert added(outcome) == {"config/queue.php": ["'redis' => ['retry_after' => 300],"]}
+
+
+def test_including_takes_the_texts_that_quote_it(open_app):
+    codebase = open_app({V + "a.blade.php": "<b>Stuur mail</b>\n<p>Klik op Stuur mail hierboven</p>"})
+    outcome = respond(codebase, 'Replace "Stuur mail" with "Verzend", including where the help quotes it')
+    assert b"Stuur" not in outcome.changes[0].after

@@ -77,7 +77,7 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
     path = graph.views.resolve("view", old)
     _check_names(new, "view", None if path else old, graph.views.resolve("view", new) is not None)
     namespace, _, bare = old.rpartition("::")
-    ending = re.search("[./]".join(map(re.escape, bare.split("."))) + r"((?:\.blade)?\.php)$", path or "")
+    ending = re.search("[./]".join(map(re.escape, bare.split("."))) + r"((?:\.blade)?\.php|\.twig)$", path or "")
     if not path or not ending or new.rpartition("::")[0] != namespace:
         raise CannotError(note("name_invalid", name=new))
     users = graph.users_of(path, shown_only=True)

@@ -255,7 +255,7 @@ class Graph:
     def users_of(self, path: str, shown_only: bool = False) -> list[Use]:
         """Every use of what the file defines: its view, component, page, classes, keys or config values."""
         names = [("view", name) for name in self.views.names.get(path, ())]
-        if path.endswith(".php"):
+        if path.endswith((".php", ".twig")):
             names += self._shown_as.get(path, ())
         else:
             names += [

@@ -91,7 +91,9 @@ class Translations:
             f"{name}_{name.upper()}",
             f"{name}-{name.upper()}",
         )
-        return exact + sorted(related, key=lambda locale: (locale not in preferred, -len(self.locales[locale]), locale))
+        related.sort(key=lambda locale: (locale not in preferred, -len(self.locales[locale]), locale))
+        # A script's own `locales/en.json` comes after Laravel's `lang/en_US`.
+        return sorted(exact + related, key=lambda locale: not any("lang/" in path for path in self.locales[locale]))
 
     def files(self, locale: str, group: str) -> list[str]:
         return self._files.get((locale, group), [])

@@ -9,7 +9,7 @@ import inflection
 from bot.laravel.application import Application
 from bot.laravel.symbols import Symbols, canonical
 
-_VIEW_FILE = re.compile(r"(\.blade)?\.php$")
+_VIEW_FILE = re.compile(r"(\.blade)?\.php$|\.twig$")
 _SCRIPT_FILE = re.compile(r"(/index)?\.(vue|[jt]sx?|svelte|mjs)$")
 _PAGE = re.compile(r"(?:^|/)[Pp]ages/(.+)\.(?:vue|[jt]sx?|svelte)$")
 
@@ -36,7 +36,7 @@ class Views:
         return found
 
     def _below(self, folder: str) -> dict[str, str]:
-        inside = (path for path in self._files if path.startswith(folder + "/") and path.endswith(".php"))
+        inside = (path for path in self._files if path.startswith(folder + "/") and path.endswith((".php", ".twig")))
         return {_VIEW_FILE.sub("", path[len(folder) + 1 :]).replace("/", "."): path for path in inside}
 
     @cached_property

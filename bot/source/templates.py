@@ -23,6 +23,7 @@ _ATTRIBUTE = re.compile(rb"""(?<![^\s\x01"'])([^\s=\x01"']++)\s*=\s*(?:"([^"]*)"
 _SCRIPT_ATTRIBUTE = re.compile(rb"[:@]|v-(?!for|slot)|x-(?!for|transition|ref|slot)|on[a-z]+$")
 _MUSTACHE = re.compile(rb"\{\{((?:(?!\{\{).)*?)\}\}", re.DOTALL)
 _TWIG = re.compile(rb"\{([{%#])((?:(?!\{[{%#]).)*?)[}%#]\}", re.DOTALL)  # its expressions read as JavaScript
+_TWIG_VIEW = re.compile(rb"""-?\s*(?:include|extends|embed)\s+['"](?:\./)?([\w./-]+)['"]""")
 _LOOPS = {"foreach": b"foreach", "forelse": b"foreach", "for": b"for"}
 _BLOCK_ENDS = {
     "section": ("endsection", "stop", "show", "append", "overwrite"),
@@ -62,7 +63,7 @@ class Template:
             self._put_php(construct)
             markup[construct.start : construct.end] = MASK * (construct.end - construct.start)
         for code in _TWIG.finditer(content) if flavour == "twig" else ():
-            self.script.put(code.start(), b"; " + (code[2] if code[1] != b"#" else b"") + b";")
+            self._put_twig(code)
             markup[code.start() : code.end()] = MASK * len(code[0])
         self.markup = bytes(markup)
         self._read_markup()
@@ -96,6 +97,15 @@ class Template:
             # A directive becomes a call to `___`; the reader takes its real name from the template.
             name = _LOOPS.get(construct.name, b"_" * len(construct.name)).ljust(len(construct.name))
             self.php.put(construct.start, b";" + name + code + b";")
+
+    def _put_twig(self, code: re.Match[bytes]) -> None:
+        if code[1] == b"%" and (view := _TWIG_VIEW.match(self.content, code.start(2), code.end(2))):
+            self.facts.refs.append(
+                Ref("view", view[1].decode(), *view.span(1), self.lines.at(view.start(1)), optional=True)
+            )
+            self.script.put(view.end(), b";" + self.content[view.end() : code.end(2)] + b";")
+        elif code[1] != b"#":
+            self.script.put(code.start(), b"; " + code[2] + b";")
 
     def _read_markup(self) -> None:
         at = 0

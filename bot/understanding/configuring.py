@@ -85,10 +85,33 @@ def _named(request: Request, token: Token, settings: list[Setting]) -> list[Sett
     by_env = [setting for setting in settings if setting.entry.env == name] if name.isupper() else []
     by_leaf = (
         [setting for setting in settings if setting.key.endswith("." + name)]
-        if files or ("_" in name and (has(request.tokens, "config") or "=" in request.text or name.count("_") > 1))
+        if files
+        or (
+            "_" in name
+            and (has(request.tokens, "config") or "=" in request.text or name.count("_") > 1 or _is_set(request, token))
+        )
         else []
     )
-    return [setting for setting in by_env + by_leaf if setting.path in files] or by_env or ([] if files else by_leaf)
+    in_files = [setting for setting in by_env + by_leaf if setting.path in files]
+    return _best_described(request, in_files or by_env or ([] if files else by_leaf))
+
+
+def _is_set(request: Request, token: Token) -> bool:
+    """`set retry_after … to 300`, with no word that makes it a field's rule."""
+    clause = request.clause_of(token)
+    is_rule = has(request.tokens, "max", "min", "characters", "required", "optional", "validation", "bounding")
+    return has(request.near(token, 1, 0), "change") and any(other.kind == "number" for other in clause) and not is_rule
+
+
+def _best_described(request: Request, settings: list[Setting]) -> list[Setting]:
+    """Of settings with one name, those whose groups the request names too."""
+    if len(settings) < 2:
+        return settings
+    said = {
+        stem(token.text.lower()) for token in request.tokens if token.kind == "word" and not request.is_excluded(token)
+    }
+    fits = [len(said & set(map(stem, plain_words(setting.key.rpartition(".")[0])))) for setting in settings]
+    return [setting for setting, fit in zip(settings, fits, strict=True) if fit == max(fits)]
 
 
 def _described(request: Request, settings: list[Setting]) -> list[Setting]:

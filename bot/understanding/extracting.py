@@ -81,7 +81,7 @@ def _extraction(request: Request, fixed: Token, keys: Keys, quotes: list[Token])
     if (
         held
         and not any(fold(one.entry.text or "").strip(".:") == fold(text).strip(".:") for one in held)
-        and not has(request.tokens, "change")
+        and not has(request.tokens, "change", "existing")
     ):
         raise UnclearError(note("key_has_other_text", key=key, text=held[0].entry.text or "[…]"))
     if not held and key != text:

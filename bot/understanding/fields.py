@@ -219,6 +219,6 @@ def _narrowed(request: Request, sites: list[Site], context: list[Token]) -> list
         is_other_excluded = any(
             other in token.cues and has(request.near(token, 3, 0), "at", "when") for token in unwanted
         )
-        if (is_named or is_other_excluded) and not has(wanted, other):
+        if (is_named or is_other_excluded) and not has(wanted, other, "both"):
             sites = [site for site in sites if site.is_for(moment)] or sites
     return sites

@@ -51,6 +51,9 @@ def locate(
     if doubt or not targets:
         choices = [choice_of(target, old, build) for target in targets]
         raise UnclearError(doubt or note("text_not_found", text=old), choices=choices)
+    if scope.with_parts:
+        paths = {target.path for target in targets}
+        targets = narrowed(found, lambda match: match.found.path in paths and match.is_same_case)
     _mention_the_rest(request, old, targets, found, scope.is_everywhere)
     return [operation for target in targets for operation in build(target, old)]
 

@@ -14,10 +14,7 @@ _ASKS = (
     "max",
     "min",
     "required",
-    "optional",
-    "bounding",
-    "config",
-)
+    "optional", "bounding", "config", "characters")
 _TO = ("naar", "to", "auf", "=", ":")
 _COMPARES = ("present", "instead", "not", "keep")
 _LONGEST_BARE_ORDER = 12  # in tokens: `session.lifetime 480` needs no verb
@@ -64,7 +61,7 @@ def _is_bound(request: Request) -> bool:
 
 def _is_ordered(request: Request, value: Token) -> bool:
     """`naar 200` or `moet 200 zijn`, but not `ik zie regels van 200 dagen oud`."""
-    cues = ("change", "add", "should", "arrow", "instead", "max", "min", "bounding", "config")
+    cues = ("change", "add", "should", "arrow", "instead", "max", "min", "bounding", "config", "characters")
     leads_to_it = any(token.text.lower() in _TO for token in request.before(value, 1))
     return leads_to_it or has(request.clause_of(value), *cues) or has(request.sentence_of(value), "change", "should")
 

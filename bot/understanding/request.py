@@ -344,9 +344,6 @@ class Request:
         if code := token.value_of("language"):
             known = translations.locales_of(code)
             regions = {word.value_of("region") for word in [token, *self.before(token, 2), *self.after(token, 2)]}
-            # A locale with few files is a stub, or a script's own.
-            size = {locale: len(translations.locales[locale]) for locale in known}
-            known.sort(key=lambda locale: 2 * size[locale] < max(size.values()))
             return [locale for locale in known if _region_of(locale) in regions] or known or [code]
         if token.value_of("region") and not any(other.value_of("language") for other in self.tokens):
             known = translations.locales_of(self.language)

@@ -27,7 +27,7 @@ class Addressed(NamedTuple):
 
 
 def read_middleware(request: Request) -> Iterator[list[Operation]]:
-    if not has(request.tokens, *VERBS, "should", "middleware", "arrow") and not any(
+    if not has(request.tokens, *VERBS, "should", "middleware", "arrow", "off") and not any(
         has(request.sentence_of(token)[:1], "asking") for token in request.tokens if ":" in token.text[1:]
     ):
         return
@@ -218,6 +218,8 @@ def _is_aside(request: Request, token: Token) -> bool:
 
 
 def _is_removal(request: Request, token: Token) -> bool:
+    if has(request.near(token, 0, 2), "off"):  # "take auth off the route"
+        return True
     for tokens in (request.clause_of(token), request.sentence_of(token), request.tokens):
         if has(tokens, "remove", "add", "change"):
             verbs = [other for other in tokens if other.cues & {"remove", "add"}]

@@ -41,6 +41,7 @@ class Scope:
     is_placed: bool = False  # it names a page or view, and not only a lang file
     is_one: bool = False
     is_ordinal: bool = False
+    with_parts: bool = False  # also where a longer text on the page quotes it
     is_only_there: bool = False
 
 
@@ -101,6 +102,7 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.is_one |= "one" in token.cues
             scope.is_ordinal |= "ordinal" in token.cues and any(one.is_used for one in request.near(token, 0, 2))
             scope.is_placed |= "place" in token.cues
+            scope.with_parts |= "including" in token.cues and not has(request.clause_of(token), "tests")
             scope.is_only_there |= "only" in token.cues and _limits_the_place(request, token)
     scope.is_placed |= any(not locale_of(place.path) for place in scope.places)
     scope.is_several = any(_joins_places(request, token) for token in tokens if token.cues & {"and", "both"})
