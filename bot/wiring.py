@@ -1,5 +1,6 @@
 """Builds the services and the worker from the settings."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable
@@ -87,6 +88,7 @@ def start_worker(services: Services, broker: Broker) -> Callable[[], None]:
     """Start Celery's worker on threads, which share one index and one model. Returns what stops it."""
     from bot.flows.runner import Runner
 
+    gc.set_threshold(50_000, 20, 20)  # an index is a great many small objects, and no garbage
     app, runner = broker.app, Runner(services)
     app.runner, services.run_here = runner, runner.run_one
     worker = app.WorkController(

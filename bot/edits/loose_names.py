@@ -99,14 +99,23 @@ def _is_taken_as(codebase: Codebase, kind: str, role: str) -> bool:
     if any(chunk and f"{chunk.symbol}()" == role for chunk in chunks):
         return True
 
-    def build(_: object) -> set[str]:
-        names = set(codebase.graph.names_of(kind))
-        given = {text.value for facts in codebase.snapshot.files.values() for text in facts.texts if text.role == role}
-        known = {value for value in given if canonical(kind, value) in names}
-        addresses = {route.uri for route in codebase.graph.routes}  # a name may well be its route's address too
-        return known - addresses if len(known) > 0.6 * len(given) else set()
+    if not role.endswith("()") or _takes_other_names(role):
+        return False
+    given = codebase.part("arguments", lambda _: _arguments(codebase)).get(role, set())
+    names = set(codebase.graph.names_of(kind))
+    known = {value for value in given if canonical(kind, value) in names}
+    addresses = {route.uri for route in codebase.graph.routes}  # a name may well be its route's address too
+    return len(known) > 0.6 * len(given) and len(known - addresses) > 1
 
-    return role.endswith("()") and not _takes_other_names(role) and len(codebase.part(f"{kind} {role}", build)) > 1
+
+def _arguments(codebase: Codebase) -> dict[str, set[str]]:
+    """The strings that each function gets."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    for facts in codebase.snapshot.files.values():
+        for text in facts.texts:
+            if text.role.endswith("()"):
+                found[text.role].add(text.value)
+    return found
 
 
 def _built_names(codebase: Codebase, kind: str, old: str, new: str) -> list[Place]:

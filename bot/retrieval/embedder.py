@@ -16,12 +16,13 @@ from bot.media.models import convert_once, folder_of
 Vectors = NDArray[np.float32]
 MOST_TOKENS = 96
 TEXTS_PER_RUN = 32
+STRAY_SHARE = 0.25  # up to here, other scripts in a text are an emoji or the name of a language
 _EXPORT_FORMAT = 1  # raise it when model_export writes other files
 _OTHER_SCRIPT = re.compile("[^\0-\xff\u2000-\u27bf]")  # the second range holds punctuation, arrows and the ▁ of a space
 
 
-def is_latin(text: str) -> bool:
-    return not _OTHER_SCRIPT.search(normalize("NFKC", text))
+def share_of_other_scripts(text: str) -> float:
+    return len(_OTHER_SCRIPT.findall(normalize("NFKC", text))) / max(len(text), 1)
 
 
 def _session(file: Path) -> Any:
@@ -66,8 +67,9 @@ class Embedder:
             return self._loaded[file]
 
     def _tokens(self, text: str) -> list[int]:
-        # The smaller tokenizer gives such a text the same tokens, and loads in a quarter of the time.
-        tokens: list[int] = self._load("latin.json" if is_latin(text) else "tokenizer.json").encode(text).ids
+        # The small tokenizer loads in a quarter of the time and memory, and differs only in other scripts.
+        file = "tokenizer.json" if share_of_other_scripts(text) > STRAY_SHARE else "latin.json"
+        tokens: list[int] = self._load(file).encode(text).ids
         return tokens
 
     def embed(self, texts: Sequence[str]) -> Vectors:

@@ -14,7 +14,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
 
-from bot.retrieval.embedder import is_latin
+from bot.retrieval.embedder import share_of_other_scripts
 
 
 class _Pooled(torch.nn.Module):  # type: ignore[misc]
@@ -59,7 +59,7 @@ def _for_latin_letters(tokenizer: dict[str, Any]) -> dict[str, Any]:
     """Most of a multilingual vocabulary is in other scripts. Blanking that out lets the rest keep its ids."""
     if tokenizer["model"]["type"] == "Unigram":
         for piece in tokenizer["model"]["vocab"]:
-            piece[0] = piece[0] if is_latin(piece[0]) else "\uffff"
+            piece[0] = "\uffff" if share_of_other_scripts(piece[0]) else piece[0]
     return tokenizer
 
 

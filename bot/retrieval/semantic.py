@@ -28,7 +28,8 @@ class FileVectors(msgspec.Struct, array_like=True):
 
 
 class Matrix(NamedTuple):
-    vectors: NDArray[np.float32]
+    vectors: NDArray[np.int8]
+    lengths: NDArray[np.float32]
     files: NDArray[np.intp]  # the positions of the files that have vectors
     first_rows: NDArray[np.intp]
 
@@ -105,13 +106,10 @@ class SemanticIndex:
         if (matrix := self._matrix) is None:
             present = {at: self._files[path] for at, path in enumerate(self._paths) if path in self._files}
             heights = np.array([len(stored.chunks) for stored in present.values()])
-            vectors = (
-                np.frombuffer(b"".join(stored.values for stored in present.values()), np.int8)
-                .reshape(heights.sum(), -1)
-                .astype(np.float32)
-            )
-            vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-            matrix = self._matrix = Matrix(vectors, np.array(list(present)), np.cumsum(heights) - heights)
+            joined = b"".join(stored.values for stored in present.values())
+            vectors = np.frombuffer(joined, np.int8).reshape(heights.sum(), -1)
+            lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32))
+            matrix = self._matrix = Matrix(vectors, lengths, np.array(list(present)), np.cumsum(heights) - heights)
         return matrix
 
     def similarity(self, text: str) -> Similarity | None:
@@ -120,7 +118,7 @@ class SemanticIndex:
         if matrix is None:
             return None
         # einsum stays on one core; a threaded product would fight with the model's threads.
-        cards = np.einsum("ij,j->i", matrix.vectors, self._embedder.embed([text])[0])
+        cards = np.einsum("ij,j->i", matrix.vectors, self._embedder.embed([text])[0]) / matrix.lengths
         whole, best = np.full((2, len(self._paths)), cards.mean(), np.float32)
         whole[matrix.files], best[matrix.files] = (
             cards[matrix.first_rows],

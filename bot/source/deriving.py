@@ -1,5 +1,6 @@
 """Data that follows from a file alone, and working it out on all cores when there is much of it."""
 
+import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -40,7 +41,9 @@ class Derivation(Generic[T]):
         import loky
 
         batches = iter(lambda: list(islice(files, FILES_PER_BATCH)), [])
-        with loky.ProcessPoolExecutor(min(loky.cpu_count(), MOST_PROCESSES), timeout=IDLE_SECONDS) as pool:
+        # At a low priority, so that webhooks and other jobs keep their share of the cores.
+        size = min(loky.cpu_count(), MOST_PROCESSES)
+        with loky.ProcessPoolExecutor(size, timeout=IDLE_SECONDS, initializer=os.nice, initargs=(10,)) as pool:
             shares = [pool.submit(_encoded, self.compute, batch) for batch in batches]
             return list(chain.from_iterable(share.result() for share in shares))
 

@@ -14,7 +14,11 @@ _ASKS = (
     "max",
     "min",
     "required",
-    "optional", "bounding", "config", "characters")
+    "optional",
+    "bounding",
+    "config",
+    "characters",
+)
 _TO = ("naar", "to", "auf", "=", ":")
 _COMPARES = ("present", "instead", "not", "keep")
 _LONGEST_BARE_ORDER = 12  # in tokens: `session.lifetime 480` needs no verb
