@@ -296,3 +296,33 @@ def test_including_takes_the_texts_that_quote_it(open_app):
     codebase = open_app({V + "a.blade.php": "<b>Stuur mail</b>\n<p>Klik op Stuur mail hierboven</p>"})
     outcome = respond(codebase, 'Replace "Stuur mail" with "Verzend", including where the help quotes it')
     assert b"Stuur" not in outcome.changes[0].after
+
+
+def test_companions_follow_only_as_far_as_asked(open_app):
+    codebase = open_app({"docs/gebruik.md": "Klik op Afhandelen.\n", "CHANGELOG.md": "Nieuw: Afhandelen\n"})
+    assert "docs/gebruik.md" not in added(respond(codebase, 'Vervang "Afhandelen" door "Klaar"'))
+    changed = added(respond(codebase, 'Vervang "Afhandelen" door "Klaar", ook in de documentatie'))
+    assert list(changed) == ["docs/gebruik.md", V + "meldingen/index.blade.php"]
+    outcome = respond(codebase, "De titel mag maximaal 60 tekens zijn, ook de maxlength")
+    assert len(added(outcome)[V + "meldingen/velden.blade.php"]) == 1 and "velden.blade.php:4" in outcome_text(
+        Voice("nl"), outcome
+    )
+
+
+def test_a_route_is_renamed_whatever_else_the_request_mentions(app):
+    text = "Wil je route meldingen.sluiten omzetten naar meldingen.close? Dat is de naam die wij standaard gebruiken."
+    assert "config/app.php" not in added(respond(app, text))
+
+
+def test_two_named_places_are_never_one_rule(open_app):
+    code = "<?php class {}Controller {{ function store() {{ request()->validate(['job' => 'max:99']); }} }}"
+    files = {f"app/{name}Controller.php": code.format(name) for name in ("Profile", "Open")}
+    outcome = respond(open_app(files), "Limit job to 60 characters, for the profile and for an invitation")
+    assert added(outcome).keys() == files.keys()
+
+
+def test_a_view_in_plain_php(open_app):
+    outcome = respond(
+        open_app({V + "oud.php": "<?php echo $a ?><b>Taal toevogen</b>"}), 'Vervang "toevogen" door "toevoegen"'
+    )
+    assert b"<b>Taal toevoegen</b>" in outcome.changes[0].after

@@ -55,7 +55,8 @@ class SetRule(_Operation, frozen=True):
     path: str
     function: str = ""  # only the rules in this method
     remove: bool = False
-    with_form: bool = False  # also the field's `maxlength` and hint
+    with_form: bool = False  # also the field's `maxlength`
+    with_hint: bool = True  # and with that, the text that tells the limit
 
 
 class SetMiddleware(_Operation, frozen=True):

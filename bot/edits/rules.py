@@ -122,11 +122,12 @@ def _follow_in_forms(workspace: Workspace, operation: SetRule, places: list[Plac
     codebase = workspace.base
     for path in _forms(codebase, places):
         content = workspace.read(path)
-        splices = list(_limits_in_form(content, operation.field, name, earlier, limit))
-        if splices and operation.with_form:
-            workspace.splice(path, splices, note("reason_form", field=operation.field))
-        elif splices:
-            line = Lines(content).at(splices[0].start)
+        found = list(_limits_in_form(content, operation.field, name, earlier, limit))
+        wanted = [splice for splice, is_hint in found if operation.with_form and (operation.with_hint or not is_hint)]
+        if wanted:
+            workspace.splice(path, wanted, note("reason_form", field=operation.field))
+        if left := [splice for splice, _ in found if splice not in wanted]:
+            line = Lines(content).at(left[0].start)
             workspace.tell(
                 workspace.remarks, note("remark_form_limit", field=operation.field, place=Place(path, line, line))
             )
@@ -152,7 +153,10 @@ def _forms(codebase: Codebase, places: list[Place]) -> list[str]:
     ]
 
 
-def _limits_in_form(content: bytes, field: str, name: str, earlier: set[str], limit: str) -> Iterator[Splice]:
+def _limits_in_form(
+    content: bytes, field: str, name: str, earlier: set[str], limit: str
+) -> Iterator[tuple[Splice, bool]]:
+    """Each limit to change, and whether it stands in a hint."""
     names_field = rb"""(?:name|id|model[\w.]*)=["'](?:\w+\.)?""" + re.escape(field.encode()) + rb"""["']"""
     for tag in (
         re.finditer(rb"""<[\w.:-]+(?:[^<>"']|"[^"]*+"|'[^']*+'|(?<=[-=])>)*+>""", content)
@@ -163,10 +167,10 @@ def _limits_in_form(content: bytes, field: str, name: str, earlier: set[str], li
         if not re.search(names_field, tag[0]):
             continue
         if attribute and attribute[1].decode() != limit:
-            yield Splice(tag.start() + attribute.start(1), tag.start() + attribute.end(1), limit.encode())
+            yield Splice(tag.start() + attribute.start(1), tag.start() + attribute.end(1), limit.encode()), False
         following = re.split(
             rb"<(?:input|textarea|select|label)\b|\bname=", content[tag.end() : tag.end() + _HINT_REACH]
         )[0]
         for hint in re.finditer(rb"(?<![\w\"'=.-])\d+(?= [A-Za-z]|<)", following):
             if hint[0].decode() in earlier:
-                yield Splice(tag.end() + hint.start(), tag.end() + hint.end(), limit.encode())
+                yield Splice(tag.end() + hint.start(), tag.end() + hint.end(), limit.encode()), True

@@ -24,7 +24,7 @@ SCRIPT_FORMATS = ("js", "ts", "tsx")
 def format_of(path: str) -> str:
     """All that a file's facts depend on, besides its bytes."""
     extension = path.rpartition(".")[2].lower()
-    if path.endswith(".blade.php"):
+    if path.endswith(".blade.php") or (extension == "php" and "resources/views/" in path):
         return "blade"
     return f"lang-{extension}" if locale_of(path) else _FORMATS.get(extension, "text")
 

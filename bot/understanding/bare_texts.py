@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.mentions import mentions_in
 from bot.source.selection import is_test
-from bot.understanding.request import ARROWS, VERBS, cues_of
+from bot.understanding.request import ARROWS, VERBS, Request, Token, cues_of
 
 _QUOTE_MARK = re.compile(r"""["“”„`«»]|(?<!\w)['‘]""")
 _SED = re.compile(r"(?<!\S)s/([^/\n]+)/([^/\n]+)/g?")
@@ -23,6 +23,10 @@ _LONGEST_LINE = 400
 def is_label(codebase: Codebase, text: str) -> bool:
     found = codebase.texts.containing(text, only=lambda path: not is_test(path))
     return any(" ".join(one.text.value.split()).strip(" .:") == text.strip(" .:") for one in found)
+
+
+def is_screen_text(request: Request, token: Token) -> bool:
+    return any(not is_test(path) for path in request.codebase.texts.files_with(token.text))
 
 
 def with_quotes(text: str, codebase: Codebase) -> str:

@@ -107,9 +107,10 @@ def _best_described(request: Request, settings: list[Setting]) -> list[Setting]:
     """Of settings with one name, those whose groups the request names too."""
     if len(settings) < 2:
         return settings
-    said = {
-        stem(token.text.lower()) for token in request.tokens if token.kind == "word" and not request.is_excluded(token)
-    }
+    words = (
+        token for token in request.unused("word", "name") if not request.is_excluded(token) and "_" not in token.text
+    )
+    said = {stem(word) for token in words for word in plain_words(token.text)}
     fits = [len(said & set(map(stem, plain_words(setting.key.rpartition(".")[0])))) for setting in settings]
     return [setting for setting, fit in zip(settings, fits, strict=True) if fit == max(fits)]
 
@@ -121,6 +122,11 @@ def _described(request: Request, settings: list[Setting]) -> list[Setting]:
         return []
     if any(re.fullmatch(r"[A-Z]+(_[A-Z0-9]+)+", token.text) for token in request.tokens):
         return []  # it names a setting, and not one of these
+    if any(
+        request.subjects(token, "route", "view") and has(request.near(token, 1, 1), "route", "view")
+        for token in request.tokens
+    ):
+        return []
     # With no word such as "default", only an order with an amount may be about a setting.
     sentences = {token.sentence for token in request.tokens if "config" in token.cues} or {
         token.sentence for token in request.unused("number") if has(request.sentence_of(token), "change", "should")

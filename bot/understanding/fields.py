@@ -86,10 +86,32 @@ def meant_fields(request: Request, sites: list[Site], order: list[Token], contex
         )
         if is_first_named and is_second_named and readings[0] != readings[1]:
             return readings
-        if is_first_named and not is_second_named and not second.cues and first.clause == second.clause:
+        if is_first_named and not is_second_named and not (second.cues or _lists_places(request, context)):
             raise UnclearError(note("part_not_understood", parts=[second.text]))
     groups = _best_groups(request, sites, order, context)
+    if list(map(len, groups)) == [1] and _lists_places(request, context):
+        # It names two places, and its words have found one.
+        namesakes = _grouped([site for site in sites if site.rule.field == groups[0][0].rule.field])
+        return [[group] for group in namesakes] if len(namesakes) <= 2 else [namesakes]
     return [groups] if groups else []
+
+
+def _lists_places(request: Request, tokens: list[Token]) -> bool:
+    """`voor het profiel en voor de uitnodiging`."""
+    joins = (token for token in tokens if token.cues & {"and", "both"} and not request.is_excluded(token))
+    return any(
+        has(request.near(join, 4, 0), "at")
+        and has(request.near(join, 0, 1), "at")
+        and not has(request.near(join, 0, 4), "web", "form", "tests")
+        for join in joins
+    )
+
+
+def _grouped(sites: list[Site]) -> list[Group]:
+    groups: dict[tuple[frozenset[str], str], Group] = {}
+    for site in sites:
+        groups.setdefault((site.subject, site.rule.field), []).append(site)
+    return list(groups.values())
 
 
 def _joined_words(request: Request, tokens: list[Token]) -> list[tuple[Token, Token]]:
@@ -166,10 +188,7 @@ def _best_groups(request: Request, sites: list[Site], order: list[Token], contex
         if scores[leader] - score
         < (_TIED if sites[at].rule.field == sites[leader].rule.field else _TIED_WITH_OTHER_FIELD)
     ]
-    groups: dict[tuple[frozenset[str], str], Group] = {}
-    for site in _narrowed(request, chosen, context):
-        groups.setdefault((site.subject, site.rule.field), []).append(site)
-    return list(groups.values())
+    return _grouped(_narrowed(request, chosen, context))
 
 
 def _field_fit(field: str, words: Senses, exact: set[str]) -> tuple[float, set[int]]:

@@ -2,7 +2,8 @@
 
 from itertools import dropwhile
 
-from bot.understanding.replacing import is_screen_text, texts_in
+from bot.understanding.bare_texts import is_screen_text
+from bot.understanding.replacing import texts_in
 from bot.understanding.request import VERBS, Request, Token, has
 
 Part = list[Token]
@@ -29,7 +30,9 @@ def unread_orders(request: Request) -> list[Part]:
         clause
         for clause in {clause[0].clause: clause for clause in (*request.orders(), *rules)}.values()
         if not (
-            _is_read(clause) or clause[0].is_aside or has(clause, "tests", "follows", "form", "keep", "not", "only")
+            _is_read(clause)
+            or clause[0].is_aside
+            or has(clause, "tests", "docs", "follows", "form", "keep", "not", "only")
         )
         and _has_own_subject(request, clause)
         and not _introduces(request, clause)

@@ -18,6 +18,7 @@ _ASKS = (
     "bounding",
     "config",
     "characters",
+    "courtesy",
 )
 _TO = ("naar", "to", "auf", "=", ":")
 _COMPARES = ("present", "instead", "not", "keep")

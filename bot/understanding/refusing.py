@@ -39,7 +39,8 @@ def refuse_forbidden_paths(request: Request) -> None:
             and not has(clause, *VERBS, "should", "arrow", "committing")
             and any(request.subjects(other, "config") or "config" in other.cues for other in request.tokens)
         )
-        if is_where_to_write and not is_story and not request.subjects(token, "route"):
+        is_route = any(one.route and not one.route.is_catch_all for one in request.subjects(token))
+        if is_where_to_write and not is_story and not is_route:
             raise RefusedError(reason)
 
 

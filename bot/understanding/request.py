@@ -22,6 +22,7 @@ from bot.retrieval.words import FILLER, plain_words, stem
 ARROWS = ("->", "-->", "=>", "==>", "→", "⇒", "➔", "➜", "⟶", "➡", ">")
 VERBS = ("change", "add", "remove", "rename", "wipe")
 _LONGEST_PHRASE = 3
+_ABBREVIATION = re.compile(r"\b(i\.p\.v|e\.g|z\.B|bijv|max|min)$", re.IGNORECASE)
 
 
 @cache
@@ -172,7 +173,9 @@ class Request:
             self._sentences.setdefault(sentence, []).append(token)
             if token.kind == "mark" and token.text in ",;.!?\n)":
                 is_stop = token.text in "!?\n;" or (
-                    token.text == "." and not self.text[token.end : token.end + 1].strip()
+                    token.text == "."
+                    and not self.text[token.end : token.end + 1].strip()
+                    and not _ABBREVIATION.search(self.text[max(token.start - 5, 0) : token.start])
                 )
                 clause, sentence, depth = (
                     clause + 1,

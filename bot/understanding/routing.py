@@ -137,6 +137,7 @@ def _middleware(request: Request, token: Token, is_listed: bool) -> str | None:
     is_object = has(request.near(token, 2, 0), "add", "remove", "change") and not has(
         request.near(token, 1, 1), "route"
     )
+    is_object = is_object or has(request.near(token, 0, 1), "off")
     return name if (is_listed or is_object) and name not in _EVERYDAY_WORDS else None
 
 

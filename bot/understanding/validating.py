@@ -86,19 +86,24 @@ def _read_one(
     request.use(*written, *(token for token in tokens if token.kind == "number" or has([token], *RULE_CUES)))
     forms = (token for token in context if token.text.lower().startswith("form"))
     with_form = request.wants("form") or any(has(request.clause_of(token), "also", "follows") for token in forms)
+    is_attribute_only = has(context, "attribute") and all(
+        "attribute" in token.cues for token in context if "form" in token.cues
+    )
     for groups in fields:
-        choices = [_choice(group, sites, wanted, with_form) for group in groups]
+        choices = [_choice(group, sites, wanted, with_form, not is_attribute_only) for group in groups]
         if len(choices) > 1 and not has(context, "anywhere"):
             raise UnclearError(note("field_ambiguous"), choices=choices)
         yield [operation for choice in choices for operation in choice.operations]
 
 
-def _choice(group: Group, sites: list[Site], wanted: list[Wanted], with_form: bool) -> Choice:
+def _choice(group: Group, sites: list[Site], wanted: list[Wanted], with_form: bool, with_hint: bool) -> Choice:
     field, operations = group[0].rule.field, list[Operation]()
     for site in group:
         is_whole_file = all(other in group for other in sites if (other.path, other.rule.field) == (site.path, field))
         function = "" if is_whole_file else site.function
-        operations += [SetRule(field, rule, site.path, function, remove, with_form) for rule, remove in wanted]
+        operations += [
+            SetRule(field, rule, site.path, function, remove, with_form, with_hint) for rule, remove in wanted
+        ]
     places = [Place(site.path, site.rule.line, site.rule.line) for site in group]
     label = note("option_field", field=field, places=places[:3])
     return Choice(label, [site.path for site in group], list(dict.fromkeys(operations)))
