@@ -209,8 +209,15 @@ def test_the_helper_that_is_asked_for_is_used(app):
     assert "{{ trans('meldingen.af') }}" in added(outcome)[V + "meldingen/index.blade.php"][0]
 
 
-def test_a_text_takes_the_language_in_its_own_clause(app):
-    text = 'Verplaats "Afhandelen" naar de sleutel meldingen.af. Duits is "Erledigen", Nederlands zoals het is.'
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Verplaats "Afhandelen" naar de sleutel meldingen.af. Duits is "Erledigen", Nederlands zoals het is.',
+        'Verplaats "Afhandelen" naar de sleutel meldingen.af, met als Duitse tekst "Erledigen" en deze als Nederlands.',
+        'De sleutel meldingen.af bestaat nog niet in het Duits, zet er "Erledigen" voor neer.',
+    ],
+)
+def test_a_text_takes_the_language_that_is_named_for_it(app, text):
     assert added(respond(app, text))["lang/de/meldingen.php"] == ["'af' => 'Erledigen',"]
 
 

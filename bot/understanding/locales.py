@@ -22,6 +22,7 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
         for one in named
         if not request.is_excluded(one[0])
         or (one[0].clause in orders and not has(request.near(one[0], 3, 0), "not"))
+        or (has(request.clause_of(one[0]), "existing", "missing") and not has(request.clause_of(one[0]), "keep"))
         or (
             has(request.near(one[0], 0, 2), "translation")
             and not has(request.clause_of(one[0]), *VERBS, "keep", "touch")
@@ -47,10 +48,15 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
     found: list[tuple[Token, str | None]] = []
     for at, quote in enumerate(quotes):
         own = [locale for token, locale in named if edges[at + follows] < token.at < edges[at + follows + 1]]
-        beside = [locale for token, locale in named if token.clause == quote.clause]
-        is_alone = len(beside) == 1 == sum(other.clause == quote.clause for other in quotes)
+        beside = [locale for token, locale in named if _are_together(request, token, quote)]
+        is_alone = len(beside) == 1 == sum(_are_together(request, other, quote) for other in quotes)
         found.append((quote, beside[0] if is_alone else own[0 if follows else -1] if own else None))
     return found
+
+
+def _are_together(request: Request, one: Token, other: Token) -> bool:
+    first, last = sorted((one, other), key=lambda token: token.at)
+    return one.clause == other.clause and not has(request.between(first, last), "and")
 
 
 def named_locales(request: Request, token: Token) -> list[str]:
