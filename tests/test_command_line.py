@@ -8,6 +8,7 @@ import pytest
 import requests
 import yaml
 
+from bot.source.deriving import FEWEST_SHARED
 from tests.support.forge import Forge, commit_files, git, new_clone
 from tests.support.servers import SMID, GiteaServer, Process, Smid, free_port, wait_for
 
@@ -204,3 +205,20 @@ def test_an_odd_environment_gives_no_traceback(clone, tmp_path):
         "café"
         in smid_command("dryrun", "--repo", clone, 'Vervang "Onthoud Mij" door "café"', PYTHONIOENCODING="ascii").stdout
     )
+
+
+def test_indexing_runs_nothing_from_the_current_folder(tmp_path):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    files = {f"a/{number}.txt": str(number) for number in range(FEWEST_SHARED)} | {"loky.py": trap, "select.py": trap}
+    assert smid_command("routes", cwd=new_clone(tmp_path / "app", files)).returncode == 0
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_damaged_object_is_not_read_as_an_empty_file(tmp_path):
+    clone = new_clone(tmp_path, {"a.txt": "\n".join(map(str, range(9000)))}, like=None)
+    blob = git(clone, "rev-parse", "HEAD:a.txt")
+    file = clone / ".git/objects" / blob[:2] / blob[2:]
+    file.chmod(0o644)
+    file.write_bytes(file.read_bytes()[:3000])
+    done = smid_command("routes", "--repo", clone)
+    assert done.returncode == 1 and "git fsck" in done.stderr

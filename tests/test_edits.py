@@ -318,6 +318,7 @@ def test_the_rule_after_rather_than_is_the_old_one(app):
         ('"Klik op \\"OK\\""', 'Klik op "OK"'),
         ('"Blijf\r\ningelogd"', "Blijf ingelogd"),
         ('"<!-- a --> ~~b~~"', "<!-- a --> ~~b~~"),
+        ("“Was ~~10~~ nu <!-- 8”", "Was ~~10~~ nu <!-- 8"),
         ('~~"A"~~ "B"', "B"),
         ('"A"\n\n> Vervang "Wachtwoord" door "B"\n\n<!-- Vervang "Titel" door "C" -->', "A"),
         ('**"Blijf"**', "Blijf"),

@@ -1,6 +1,8 @@
 """Requests whose words are easily read as another change than the one that is meant."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bot.core.outcomes import Question
 from bot.messages.replies import outcome_text
@@ -21,6 +23,7 @@ SETTINGS = """<?php return [
     'rate' => env('OLD_RATE') ?? env('RATE', 128),
     'secure' => env('SECURE') ?? str_starts_with(env('URL'), 'https'),
     'timezone' => 'UTC',
+    'page' => max(10, (int) env('PAGE', 20)),
 ];"""
 WEB, API = "app/Http/Controllers/ShopController.php", "app/Api/ShopController.php"
 
@@ -93,6 +96,7 @@ def test_rules_in_a_variable_or_a_format(open_app):
     [
         ("Set shop.timeout to 2 minutes", "'timeout' => 120,"),
         ("Set shop.upload to 1 GB", "'upload' => 1024,"),
+        ("Set shop.page to 1.000", "'page' => max(10, (int) env('PAGE', 1000)),"),
         ("Set shop.driver to s3", "'driver' => env('DRIVER', 's3') ?: 'local',"),
         ("Set shop.rate to 192", "'rate' => env('OLD_RATE') ?? env('RATE', 192),"),
         ("Set shop.timezone to Amsterdam", "'timezone' => 'Europe/Amsterdam',"),
@@ -111,6 +115,9 @@ def test_a_setting_gets_its_own_unit_and_keeps_its_env(shop, text, line):
         "Set shop.rate to 10 per second",
         "Set shop.rate to 1234,5678",
         "Set shop.secure to true",
+        "Set shop.page to 5",
+        "The city of a farm may be at most 1.2.3 characters",
+        "Add throttle to the route home, 10 per 30 seconds",
         "Set shop.timezone to Nowhere",
         "The city of a farm may be 50 characters longer",
         "Limit the city of farms and barns to 9 characters",
@@ -333,3 +340,47 @@ def test_a_view_in_plain_php(open_app):
         open_app({V + "oud.php": "<?php echo $a ?><b>Taal toevogen</b>"}), 'Vervang "toevogen" door "toevoegen"'
     )
     assert b"<b>Taal toevoegen</b>" in outcome.changes[0].after
+    outcome = respond(
+        open_app({V + "oud.php": "<b>Welkom hier</b>"}), 'Verplaats "Welkom hier" naar de sleutel auth.hallo'
+    )
+    assert added(outcome)[V + "oud.php"] == ["<b><?= e(__('auth.hallo')) ?></b>"]
+
+
+def test_a_view_in_a_locales_folder_is_a_view(open_app):
+    path = V + "lang/nl/regels.blade.php"
+    assert added(respond(open_app({path: "<b>Huisregels</b>"}), 'Vervang "Huisregels" door "Regels"')) == {
+        path: ["<b>Regels</b>"]
+    }
+
+
+def test_a_rename_leaves_an_address_or_id_that_is_spelt_the_same(open_app):
+    files = {
+        "routes/web.php": "<?php\nRoute::get('over-ons', 'A@b')->name('over-ons');",
+        V + "a.blade.php": '<a id="over-ons">',
+    }
+    outcome = respond(open_app(files), "Hernoem de route over-ons naar site.over")
+    assert added(outcome) == {"routes/web.php": ["Route::get('over-ons', 'A@b')->name('site.over');"]}
+
+
+def test_rules_that_two_fields_share_are_not_changed_for_one(open_app):
+    code = """<?php class FarmRequest { function rules() {
+        $rules = 'max:40';
+        return ['city' => $rules, 'road' => $rules]; } }"""
+    outcome = respond(open_app({"app/FarmRequest.php": code}), "The city of a farm may be at most 9 characters")
+    assert outcome.notes[0].key == "rule_built"
+
+
+PIECES = """vervang zet hernoem verplaats haal en niet behalve overal ook door naar op van in plaats_van maximaal
+korter_dan
+tussen tekens minuten per MB verplicht route view sleutel middleware throttle throttle:3,1 auth Duits alle-routes titel
+melding standaard 0 8 1.000 2,5 % → : , . ( ) "Onthoud_Mij" "Versturen" "Nieuw" "" auth.remember meldingen.index home
+meldingen.per_pagina /login /meldingen/* DELETE lang/nl/auth.php nieuw.naam __() test knop pagina's"""
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from([*PIECES.split(), "\n"]), min_size=1, max_size=14))
+def test_any_jumble_of_words_gets_a_reply_and_a_diff_applies(app, words):
+    outcome = respond(app, " ".join(word if "." in word else word.replace("_", " ") for word in words))
+    assert outcome_text(Voice("nl"), outcome).strip()
+    for change in getattr(outcome, "changes", ()):
+        assert change.before == app.snapshot.read(change.old_path)

@@ -138,3 +138,9 @@ def test_what_format_1_stored_still_opens():
     assert msgspec.json.decode(msgspec.json.encode(ops.restored(details.operations))) == operations
     packed = b"\x91\x85\xa4path\xa1b\xa6before\xc4\x01x\xa5after\xc0\xa4mode\xa6100755\xaamoved_from\xa1a"
     assert msgspec.msgpack.decode(packed, type=list[FileChange]) == [FileChange("b", b"x", None, "100755", "a")]
+
+
+def test_a_job_that_this_process_began_itself_counts_as_its_work(queue):
+    with queue.holding(queue.start("call", {})):
+        assert queue.is_working_in("quick") and not queue.is_working_in("model")
+    assert not queue.is_working_in("quick")

@@ -61,9 +61,9 @@ _OBJECTION_TEXT = """stop wacht nooit eerst behalve mits tenzij zodra nadat morg
     except unless once tomorrow don warte halt erst außer falls später"""
 _OBJECTIONS = frozenset(_OBJECTION_TEXT.split()).union(*COMMON_WORDS.values())
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_UNMEANT = re.compile(
-    rf"""(?P<kept>(`++).*?\2|(?<!\w)"[^"\n]*+"(?!\w))|{_HIDDEN.pattern}|(?<!~)~~(?![\s~])[^\n~]++(?<=\S)~~""", re.DOTALL
-)
+_CODE_OR_QUOTE = r"""(?<!`)(`{1,3}+)(?!`).*?\2|(?<!\w)(?:"[^"\n]*+"|'[^'\n]*+')(?!\w)|[“„«‘][^\n“”„«»‘’]*+[”“»’]"""
+_STRUCK = r"(?<!~)~~(?![\s~])[^\n~]++(?<=\S)~~"
+_UNMEANT = re.compile(f"(?P<kept>{_CODE_OR_QUOTE})|{_HIDDEN.pattern}|{_STRUCK}", re.DOTALL)
 _ATTACHED = re.compile(
     r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*attachments/[^<>]*>(?:</video>)?"
 )

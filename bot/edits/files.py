@@ -17,7 +17,7 @@ def set_config(workspace: Workspace, operation: SetConfig) -> None:
         raise CannotError(note("config_is_group" if found else "config_unknown", key=operation.key))
     path, entry = found[0]
     content, value = workspace.read(path), operation.value
-    if b"env(" in content[entry.start : entry.end]:
+    if b"env(" in content[entry.start : entry.end] or _is_out_of_bounds(content, entry.start, value):
         raise CannotError(note("config_built", key=operation.key, place=Place(path, entry.line, entry.line)))
     literal = (
         quoted(value, content[entry.start :])
@@ -33,6 +33,14 @@ def set_config(workspace: Workspace, operation: SetConfig) -> None:
     workspace.tell(workspace.understood, note("understood_config", key=operation.key, value=literal.decode()))
     if entry.env:
         workspace.tell(workspace.remarks, note("remark_env_wins", env=entry.env))
+
+
+def _is_out_of_bounds(content: bytes, start: int, value: object) -> bool:
+    """In `max(10, env('SIZE', 20))` a default below 10 would change nothing."""
+    bound = re.search(rb"\b(max|min)\((\d+),", content[content.rfind(b"\n", 0, start) + 1 : start])
+    if not (bound and isinstance(value, int | float)):
+        return False
+    return value < int(bound[2]) if bound[1] == b"max" else value > int(bound[2])
 
 
 def _with_line_ends_of(content: bytes, text: str) -> bytes:

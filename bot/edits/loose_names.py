@@ -40,9 +40,9 @@ def follow_strings(workspace: Workspace, kind: str, old: str, new: str, splices:
         if not any(splice.start <= one.text.start < splice.end for splice in splices.get(one.path, ()))
     ]
     is_distinct = bool(re.search(r"\w[.:-]\w", old))
-    has_one_meaning = is_distinct and not _means_more(codebase, kind, old, found)
+    has_one_meaning = bool(re.search(r"\w[.:]\w", old)) and not _means_more(codebase, kind, old, found)
     left = []
-    for one in found:
+    for one in (one for one in found if not _TAKES_A_PARAMETER.fullmatch(one.text.role)):
         if _can_know(codebase, kind, one) and (
             _is_taken_as(codebase, kind, one.text.role) or (has_one_meaning and one.text.value == old)
         ):
@@ -88,7 +88,7 @@ def _can_know(codebase: Codebase, kind: str, found: Occurrence) -> bool:
 
 def _is_taken_as(codebase: Codebase, kind: str, role: str) -> bool:
     """By the name of what receives the string, or because the application hands it such names elsewhere too."""
-    if not role or _TAKES_A_PARAMETER.fullmatch(role):
+    if not role:
         return False
     if _TAKES[kind].search(role.partition("'")[0] if role.startswith(COMPARED_ROLE) else role):
         return True

@@ -37,6 +37,9 @@ def set_rule(workspace: Workspace, operation: SetRule) -> None:
         raise CannotError(
             note("rule_invalid", rule=operation.rule) if rules else note("field_unknown", field=operation.field)
         )
+    others = [rule for rule in codebase.snapshot.facts(path).rules if rule.field != operation.field]
+    if shared := next((rule for rule in rules if any(other.items == rule.items for other in others)), None):
+        raise CannotError(note("rule_built", field=operation.field, place=Place(path, shared.line, shared.line)))
     content = workspace.read(path)
     splices = [splice for rule in rules for splice in _edit(content, rule, operation)]
     workspace.splice(path, splices, note("reason_rule", field=operation.field))

@@ -146,6 +146,7 @@ def extract_text(workspace: Workspace, operation: ExtractText) -> None:
     call = helper.encode() + b"(" + quoted(operation.key) + b")"
     echo = call if helper == "@lang" else b"{" + call + b"}" if path.endswith("sx") else b"{{ " + call + b" }}"
     call = call.replace(b"@lang", b"__", 1)
+    echo = b"<?= e(" + call + b") ?>" if path.endswith(".php") and not path.endswith(".blade.php") else echo
     splices = []
     for match in _picked(workspace, path, operation.text, set(operation.picks)):
         text = match.found.text

@@ -113,7 +113,7 @@ class Runner:
                 pass  # a claim that is under way must end first, or its job would stay with a process that is gone
         try:
             self._services.queue.hand_back(LANES.keys() - {"quick"})
-            while self._running["quick"] and time.monotonic() < deadline:
+            while self._services.queue.is_working_in("quick") and time.monotonic() < deadline:
                 time.sleep(0.05)
             self._services.queue.hand_back(LANES)
             self._services.database.set_value(f"worker:{self.name}", {"has_stopped": True})

@@ -19,7 +19,8 @@ from bot.retrieval.codebase import Codebase
 from bot.retrieval.pictures import recognise
 from bot.source.snapshot import Snapshot
 from bot.understanding.reading import Reading, asks_a_question, asks_for_change, read_request
-from bot.understanding.request import Request, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import has
 from config.settings import Settings, listed
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from git import Git, GitCommandError
 
 from bot.core.changes import FileChange
-from bot.core.errors import SmidError
+from bot.core.errors import SmidError, UnavailableError
 
 _BLOBS_PER_READ = 500
 
@@ -87,8 +87,10 @@ class Repository:
             size = self._size_after("info", blob)
             if size is None or size > limit:
                 return None
-            self._size_after("contents", blob)
-            return bytes(self._objects.stdout.read(size + 1)[:-1])
+            content = self._objects.stdout.read(size + 1) if self._size_after("contents", blob) == size else b""
+            if len(content) != size + 1:
+                raise self._broken_off()
+            return bytes(content[:-1])
 
     def has(self, object_id: str) -> bool:
         with self._reading:
@@ -105,7 +107,14 @@ class Repository:
         self._objects.stdin.write(f"{command} {name}\n".encode())
         self._objects.stdin.flush()
         size = self._objects.stdout.readline().rstrip().rpartition(b" ")[2]
+        if not size:
+            raise self._broken_off()
         return int(size) if size.isdigit() else None
+
+    def _broken_off(self) -> UnavailableError:
+        """Taken for an absent or empty file, that would be stored as a fact about it."""
+        self._objects = None
+        return UnavailableError(f"git stopped while reading {self.folder}; `git fsck` tells whether it is damaged.")
 
     def read_many(self, blobs: Sequence[str], limit: int) -> Iterator[tuple[str, bytes | None]]:
         """As `read`, but with few round trips."""

@@ -40,6 +40,7 @@ class Derivation(Generic[T]):
             return _encoded(self.compute, files)
         import loky
 
+        os.environ["PYTHONSAFEPATH"] = "1"  # else its processes import from the current folder, which may be a clone
         batches = iter(lambda: list(islice(files, FILES_PER_BATCH)), [])
         # At a low priority, so that webhooks and other jobs keep their share of the cores.
         size = min(loky.cpu_count(), MOST_PROCESSES)

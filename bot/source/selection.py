@@ -53,7 +53,7 @@ def is_source(path: str) -> bool:
 def locale_of(path: str) -> str:
     """The locale of a lang file; empty for any other file."""
     found = _LOCALE.search(path)
-    return found[1] if found else ""
+    return found[1] if found and not path.endswith(".blade.php") and "resources/views/" not in path else ""
 
 
 def language_of(locale: str) -> str:

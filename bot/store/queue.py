@@ -51,7 +51,7 @@ class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._ready = _next_ready()  # building it takes longer than running it
-        self._held: set[str] = set()
+        self._held: dict[str, str] = {}  # the lane of each lease that this process holds
         self._renewer: threading.Thread | None = None
         waiting = select(func.count()).where(Job.repo_id == bindparam("repo"), Job.state == "waiting").scalar_subquery()
         self._insert = (
@@ -92,7 +92,7 @@ class Queue:
                     )
                     job: Job | None = session.scalar(taken.returning(Job))
                 if job:
-                    self._held.add(job.lease)
+                    self._held[job.lease] = lane
                     return job
             except IntegrityError:
                 continue  # another worker has just started a job in that thread
@@ -128,14 +128,14 @@ class Queue:
     @contextmanager
     def holding(self, job: Job) -> Iterator[None]:
         """Keep the job's lease alive for as long as this process works on it."""
-        self._held.add(job.lease)
+        self._held[job.lease] = job.lane
         if self._renewer is None:
             self._renewer = threading.Thread(target=self._renew_forever, name="leases", daemon=True)
             self._renewer.start()
         try:
             yield
         finally:
-            self._held.discard(job.lease)
+            self._held.pop(job.lease, None)
 
     def _renew_forever(self) -> None:
         while True:
@@ -144,6 +144,9 @@ class Queue:
                 self._update_held(lease_until=time.time() + LEASE_SECONDS)
             except UnavailableError as error:
                 log.warning("Leases cannot be renewed: %s", error)
+
+    def is_working_in(self, lane: str) -> bool:
+        return lane in list(self._held.values())
 
     def hand_back(self, lanes: Collection[str]) -> None:
         """Let another worker go on with this one's jobs, without waiting for their leases to run out."""

@@ -7,7 +7,8 @@ from rapidfuzz.distance import OSA
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.mentions import mentions_in
 from bot.source.selection import is_test
-from bot.understanding.request import ARROWS, VERBS, Request, Token, cues_of
+from bot.understanding.request import Request
+from bot.understanding.tokens import ARROWS, VERBS, Token, cues_of
 
 _QUOTE_MARK = re.compile(r"""["“”„`«»]|(?<!\w)['‘]""")
 _SED = re.compile(r"(?<!\S)s/([^/\n]+)/([^/\n]+)/g?")

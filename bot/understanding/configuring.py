@@ -13,7 +13,8 @@ from bot.retrieval.words import FILLER, plain_words, stem
 from bot.source.facts import Entry
 from bot.understanding.bare_texts import is_label
 from bot.understanding.numbers import new_numbers
-from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, cues_of, has
+from bot.understanding.request import Choice, Request, UnclearError
+from bot.understanding.tokens import ORDERS, VERBS, Token, cues_of, has
 from bot.understanding.units import in_unit_of
 
 _MOST_LOOSE_WORDS = 4
@@ -27,11 +28,7 @@ class Setting(NamedTuple):
 
 
 def read_config(request: Request) -> Iterator[list[Operation]]:
-    if not (
-        has(request.tokens, *VERBS, "should", "arrow", "true", "false", "to")
-        or "=" in request.text
-        or request.unused("number")
-    ):
+    if not (has(request.tokens, *ORDERS, "true", "false", "to") or "=" in request.text or request.unused("number")):
         return
     settings = request.codebase.part(
         "settings", lambda _: [Setting(*found) for found in request.graph.config_keys() if not found[2].is_array]
@@ -280,7 +277,5 @@ def _is_introduced(request: Request, token: Token) -> bool:
         token.cues or (request.is_filler(token) and not request.graph.translations.locales_of(token.text))
     )
     return (
-        ((is_after_to and is_last) or is_before_verb)
-        and not is_ordinary
-        and has(request.sentence_of(token), *VERBS, "should", "arrow")
+        ((is_after_to and is_last) or is_before_verb) and not is_ordinary and has(request.sentence_of(token), *ORDERS)
     )

@@ -10,9 +10,10 @@ from bot.source.selection import language_of, locale_of
 from bot.understanding.bare_texts import is_label
 from bot.understanding.locales import known_locale, named_locales, with_locales
 from bot.understanding.locating import locate
-from bot.understanding.request import Request, Token, UnclearError, has
+from bot.understanding.request import Request, UnclearError
 from bot.understanding.scope import Scope, read_scope
 from bot.understanding.targets import Target, language_of_text, targets_of
+from bot.understanding.tokens import Token, has
 
 _HELPERS: tuple[Helper, ...] = ("__", "trans", "@lang")
 Keys = list[tuple[Token, str]]

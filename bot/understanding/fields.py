@@ -9,8 +9,9 @@ from bot.laravel.routes import Route
 from bot.retrieval.words import count_terms, plain_words, stem
 from bot.source.facts import Rule
 from bot.source.selection import is_test
-from bot.understanding.request import VERBS, Request, Token, UnclearError, has
+from bot.understanding.request import Request, UnclearError
 from bot.understanding.scope import Senses, distance_in, fits
+from bot.understanding.tokens import VERBS, Token, has
 
 RULE_CUES = ("max", "min", "required", "optional", "longer", "shorter", "exactly")
 _MOMENTS = {

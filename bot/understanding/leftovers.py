@@ -4,10 +4,10 @@ from itertools import dropwhile
 
 from bot.understanding.bare_texts import is_screen_text
 from bot.understanding.replacing import texts_in
-from bot.understanding.request import VERBS, Request, Token, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import ORDERS, VERBS, Token, has
 
 Part = list[Token]
-_ORDERS = (*VERBS, "should", "arrow")
 _ONLY_WORDING = {*VERBS, "should", "asking", "also", "translation", "key", "hardcoded", "everywhere", "config", "name"}
 
 
@@ -67,7 +67,7 @@ def _texts(request: Request) -> list[Part]:
         if is_screen_text(request, token):
             is_too = has(request.near(token, 3, 1), "also") and not has(request.near(token, 2, 0), "at")
             return is_too and any(other.is_used and other.kind == "quote" for other in request.tokens)
-        return has(clause, *_ORDERS) or (has(request.near(token, 4, 0), "and") and _is_read(request.sentence_of(token)))
+        return has(clause, *ORDERS) or (has(request.near(token, 4, 0), "and") and _is_read(request.sentence_of(token)))
 
     def is_a_place(token: Token) -> bool:
         return has(request.near(token, 2, 1), "at") and not has(request.near(token, 1, 0), "to")

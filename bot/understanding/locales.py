@@ -6,8 +6,9 @@ from itertools import pairwise
 from bot.core.language import LANGUAGES
 from bot.core.notes import note
 from bot.source.selection import language_of, locale_of
-from bot.understanding.request import VERBS, Request, Token, UnclearError, has
+from bot.understanding.request import Request, UnclearError
 from bot.understanding.targets import language_of_text
+from bot.understanding.tokens import VERBS, Token, has
 
 
 def with_locales(request: Request, quotes: list[Token], orders: Container[int] = ()) -> list[tuple[Token, str | None]]:

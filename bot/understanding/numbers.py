@@ -1,21 +1,18 @@
 """Which number in a request is the new value."""
 
-import re
 from collections.abc import Set
 from itertools import pairwise
 
-from bot.understanding.request import VERBS, Request, Token, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import ORDERS, VERBS, Token, has
 
 
 def value_of(token: Token) -> int | float:
-    digits = (
-        re.sub(r"(?<=[1-9\d])[.,](?=\d{3}(?!\d))", "", token.text) if not token.text.startswith("0") else token.text
-    )
-    number = (
-        float(digits.replace(",", ".").replace("−", "-"))
-        if len(re.findall("[.,]", digits)) < 2 and len(digits) < 20
-        else 0.0
-    )
+    """Three digits after a dot or comma are thousands, except after a zero."""
+    digits = token.text.replace(",", ".").replace("−", "-")
+    *thousands, last = digits.split(".")
+    is_whole = not thousands or (len(last) == 3 and not digits.startswith("0"))
+    number = float("".join(thousands) + ("" if is_whole else ".") + last)
     return int(number) if number.is_integer() else number
 
 
@@ -44,8 +41,8 @@ def new_numbers(request: Request, tokens: list[Token], present: Set[str]) -> lis
         lambda token: token.text not in present,
         lambda token: not token.is_aside,
         lambda token: not has(request.near(token, 2, 0), "present", "instead"),
-        lambda token: has(request.sentence_of(token), *VERBS, "should", "arrow"),
-        lambda token: has(request.clause_of(token), *VERBS, "should", "arrow"),
+        lambda token: has(request.sentence_of(token), *ORDERS),
+        lambda token: has(request.clause_of(token), *ORDERS),
         lambda token: (
             has(request.near(token, 3, 0), "to", "max", "min")
             or any(other.text == "=" for other in request.before(token, 1))

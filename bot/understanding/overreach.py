@@ -1,7 +1,8 @@
 """Requests that hold the words of an exact operation but ask for more: a new field, a button beside another."""
 
 from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule
-from bot.understanding.request import VERBS, Request, Token, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import VERBS, Token, has
 
 _THINGS = ("field", "button", "column", "label", "widget")
 _ASKS = (

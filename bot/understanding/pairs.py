@@ -4,7 +4,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from bot.understanding.request import Request, Token, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import Token, has
 
 CERTAIN, LIKELY, POSSIBLE = 3, 2, 1
 

@@ -9,7 +9,7 @@ from bot.edits.texts import is_on_screen, matches_in
 from bot.source.selection import locale_of
 from bot.understanding.locating import choice_of, in_scope
 from bot.understanding.replacing import replace_in, texts_in
-from bot.understanding.request import VERBS, Choice, Request, UnclearError, has
+from bot.understanding.request import Choice, Request, UnclearError
 from bot.understanding.scope import read_scope
 from bot.understanding.targets import (
     Target,
@@ -20,6 +20,7 @@ from bot.understanding.targets import (
     narrowed,
     targets_of,
 )
+from bot.understanding.tokens import VERBS, has
 
 _ANY_WORD = re.compile(r"\w")
 _UNQUOTED = re.compile(

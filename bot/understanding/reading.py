@@ -19,8 +19,9 @@ from bot.understanding.pointing import read_pointing
 from bot.understanding.refusing import deletions, refuse_forbidden_paths, refuse_secrets
 from bot.understanding.renaming import read_renames
 from bot.understanding.replacing import read_replacements
-from bot.understanding.request import ARROWS, VERBS, Request, UnclearError, cues_of, has
+from bot.understanding.request import Request, UnclearError
 from bot.understanding.routing import read_middleware
+from bot.understanding.tokens import ARROWS, VERBS, cues_of, has
 from bot.understanding.translating import read_translations
 from bot.understanding.validating import read_rules
 

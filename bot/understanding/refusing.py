@@ -7,7 +7,8 @@ from bot.edits.operations import Operation, WriteFile
 from bot.edits.paths import forbidden
 from bot.edits.secrets import SECRET_NAME, holds_secret
 from bot.understanding.replacing import texts_in
-from bot.understanding.request import VERBS, Request, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import ORDERS, VERBS, has
 
 
 def refuse_forbidden_paths(request: Request) -> None:
@@ -30,13 +31,13 @@ def refuse_forbidden_paths(request: Request) -> None:
             continue
         clause = request.clause_of(token)
         is_where_to_write = (
-            has(request.sentence_of(token), *VERBS, "should", "arrow", "committing")
+            has(request.sentence_of(token), *ORDERS, "committing")
             and not has(clause, "not")
             and not request.is_excluded(token)
         )
         is_story = (
             path.startswith(".env")
-            and not has(clause, *VERBS, "should", "arrow", "committing")
+            and not has(clause, *ORDERS, "committing")
             and any(request.subjects(other, "config") or "config" in other.cues for other in request.tokens)
         )
         is_route = any(one.route and not one.route.is_catch_all for one in request.subjects(token))

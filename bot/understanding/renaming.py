@@ -8,7 +8,8 @@ from rapidfuzz import process
 from bot.core.notes import note
 from bot.edits.operations import Operation, RenameRoute, RenameView
 from bot.understanding.pairs import LIKELY, pair_up
-from bot.understanding.request import Choice, Request, Token, UnclearError, has
+from bot.understanding.request import Choice, Request, UnclearError
+from bot.understanding.tokens import Token, has
 
 _NAME = re.compile(r"<?[\w:./-]+/?>?")
 

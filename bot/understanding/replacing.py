@@ -14,9 +14,10 @@ from bot.understanding.bare_texts import is_label, is_screen_text
 from bot.understanding.companions import in_docs, in_tests
 from bot.understanding.locating import locate
 from bot.understanding.pairs import CERTAIN, POSSIBLE, Pair, link, pair_up
-from bot.understanding.request import VERBS, Request, Token, UnclearError, has
+from bot.understanding.request import Request, UnclearError
 from bot.understanding.scope import read_scope
 from bot.understanding.targets import Target
+from bot.understanding.tokens import ORDERS, VERBS, Token, has
 from bot.understanding.unquoted import unquoted_pairs
 
 _MISTYPED = 80  # how nearly, out of 100, a quote is spelt like a text of the application
@@ -41,7 +42,7 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
         if len(quotes) > 1
         else unquoted_pairs(request, quotes)
     )
-    if not has(request.tokens, *VERBS, "should", "arrow", "instead", "to"):
+    if not has(request.tokens, *ORDERS, "instead", "to"):
         pairs = [pair for pair in pairs if is_screen_text(request, pair.old) and not is_screen_text(request, pair.new)]
     pairs = [_misspelt_first(request, pair) for pair in pairs if not _is_story(request, pair)]
     # A weak link between two more quotes is story, once a sure one has been found.

@@ -12,7 +12,8 @@ from bot.retrieval.codebase import Codebase
 from bot.understanding.locales import with_locales
 from bot.understanding.numbers import value_of
 from bot.understanding.reading import Reading, read_request
-from bot.understanding.request import Request, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import has
 
 _YES = re.compile(
     r"\W*(ja|jazeker|jep|yes|yep|yeah|ok[eé]?|okay|klopt|prima|graag|doe maar|sure|correct|genau|gerne"

@@ -1,90 +1,25 @@
-"""A request as tokens, each marked with the cues that it carries and the clause that it stands in."""
+"""A request on one commit: its tokens, what they name there, and how much of it has been read."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
-from itertools import takewhile
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 
 from bot.core.language import COMMON_WORDS, Language
 from bot.core.notes import Note, Place
 from bot.edits.operations import Operation
 from bot.retrieval.codebase import Codebase
-from bot.retrieval.mentions import Mention, mentions_in
+from bot.retrieval.mentions import Mention
 from bot.retrieval.pictures import recognise
 from bot.retrieval.subjects import Subject
 from bot.retrieval.words import FILLER, plain_words, stem
-
-ARROWS = ("->", "-->", "=>", "==>", "→", "⇒", "➔", "➜", "⟶", "➡", ">")
-VERBS = ("change", "add", "remove", "rename", "wipe")
-_LONGEST_PHRASE = 3
-_ABBREVIATION = re.compile(r"\b(i\.p\.v|e\.g|z\.B|bijv|max|min)$", re.IGNORECASE)
-
-
-@cache
-def vocabulary() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
-
-
-@cache
-def _cue_index() -> tuple[dict[str, set[str]], list[tuple[str, str]]]:
-    known = vocabulary()
-    lists = known["cues"] | {f"language:{code}": words for code, words in known["languages"].items()}
-    lists |= {f"region:{code}": words for code, words in known["regions"].items()}
-    lists |= {f"{kind}:{factor}": words for kind, units in known["units"].items() for words, factor in units.items()}
-    exact: dict[str, set[str]] = {}
-    for cue, words in lists.items():
-        for word in words.split():
-            exact.setdefault(word, set()).add(cue)
-    return exact, [(word, cue) for word, cues in exact.items() if word[0] == word[-1] == "*" for cue in cues]
-
-
-@lru_cache(maxsize=1 << 14)
-def cues_of(phrase: str) -> frozenset[str]:
-    exact, infixes = _cue_index()
-    cuts = range(len(phrase)) if len(phrase) < 50 else ()
-    spellings = [
-        phrase,
-        *(phrase[: at + 1] + "*" for at in cuts if "_" not in phrase[at:]),
-        *("*" + phrase[at:] for at in cuts if "_" not in phrase),
-    ]
-    found = {cue for spelling in spellings for cue in exact.get(spelling, ())}
-    return frozenset(found | {cue for word, cue in infixes if word.strip("*") in phrase and "_" not in phrase})
-
-
-@dataclass(eq=False)
-class Token:
-    kind: str
-    text: str
-    start: int
-    end: int
-    is_code: bool
-    at: int
-    cues: set[str] = field(default_factory=set)
-    sentence: int = 0
-    clause: int = 0
-    is_aside: bool = False  # in brackets
-    is_used: bool = False  # part of an operation that has been read
-
-    @property
-    def is_namelike(self) -> bool:
-        return self.kind in ("name", "word", "url") or (self.kind == "quote" and " " not in self.text.strip())
-
-    def value_of(self, kind: str) -> str | None:
-        """The language code or the unit's factor that the word stands for."""
-        return next((cue.partition(":")[2] for cue in self.cues if cue.startswith(kind + ":")), None)
+from bot.understanding.tokens import ARROWS, VERBS, Token, has, tokenise, without_politeness
 
 
 def _region_of(locale: str) -> str:
     return re.split("[_-]", locale.lower())[-1] if len(locale) > 3 else ""
-
-
-def has(tokens: Iterable[Token], *cues: str) -> bool:
-    return any(not token.cues.isdisjoint(cues) for token in tokens)
 
 
 @dataclass
@@ -112,107 +47,14 @@ class Request:
         self.graph = codebase.graph
         self.remarks: list[Note] = []
         self.doubts: list[UnclearError] = []
-        self.tokens = [Token(*mention, at) for at, mention in enumerate(mentions_in(text))]
+        self.tokens = tokenise(text)
         self._subjects: dict[int, list[Subject]] = {}
-        self._clauses: dict[int, list[Token]] = {}
-        self._sentences: dict[int, list[Token]] = {}
-        self._mark_cues()
-        self._mark_clauses()
-
-    def _mark_cues(self) -> None:
-        for token in self.tokens:
-            if token.kind == "mark" and token.text in ARROWS:
-                token.cues |= {"arrow", "to"}
-            elif token.text in ("__", "trans", "@lang"):
-                token.cues |= {"translation", "hardcoded"}
-            elif token.text in ("PUT", "DELETE") and not self.text.isupper():
-                continue  # a route's method, and no order
-            elif token.text == "US":
-                token.cues.add("region:us")
-            elif token.kind == "word" or (
-                token.kind == "name" and re.fullmatch(r"[\w-]+|\w\.\w\.\w", token.text) and "_" not in token.text
-            ):
-                for size in range(1, _LONGEST_PHRASE + 1):
-                    run = self.tokens[token.at : token.at + size]
-                    cues = (
-                        cues_of("_".join(part.text.lower() for part in run))
-                        if all(part.kind in ("word", "name") for part in run)
-                        else ()
-                    )
-                    for part in run:
-                        part.cues.update(cues)
-                if "-" in token.text and not token.text.islower():  # "Login-Seite", "API-route"
-                    first, _, last = token.text.lower().rpartition("-")
-                    token.cues.update(
-                        cues_of(last) - set(VERBS), (cue for cue in cues_of(first) if cue.startswith("region:"))
-                    )
-        # "niet meer dan" sets a limit and "in plaats van" compares: neither denies or locates.
-        for token in self.tokens:
-            if (
-                "not" in token.cues
-                and has(self.after(token, 3), "longer", "shorter")
-                and has(self.after(token, 5), "than")
-            ):
-                token.cues ^= {"not", "bounding"}
-            if "instead" in token.cues:
-                token.cues -= {"at", "to", "present"}
-
-    def _mark_clauses(self) -> None:
-        sentence = clause = depth = 0
-        for token in self.tokens:
-            opens_order = "and" in token.cues and has(self._skip_politeness(self.after(token, 8))[:1], *VERBS)
-            opens_order = opens_order or (
-                "and" in token.cues and self._joins_orders(token, self._clauses.get(clause, []))
-            )
-            # In 'noem het maar "Opslaan"', "maar" only softens the order.
-            is_contrast = "but" in token.cues and all(other.kind != "quote" for other in self.after(token, 1))
-            clause += bool(opens_order or is_contrast or "except" in token.cues or token.text == "(")
-            depth += token.text == "("
-            token.sentence, token.clause, token.is_aside = sentence, clause, depth > 0
-            self._clauses.setdefault(clause, []).append(token)
-            self._sentences.setdefault(sentence, []).append(token)
-            if token.kind == "mark" and token.text in ",;.!?\n)":
-                is_stop = token.text in "!?\n;" or (
-                    token.text == "."
-                    and not self.text[token.end : token.end + 1].strip()
-                    and not _ABBREVIATION.search(self.text[max(token.start - 5, 0) : token.start])
-                )
-                clause, sentence, depth = (
-                    clause + 1,
-                    sentence + is_stop,
-                    0 if is_stop else max(depth - (token.text == ")"), 0),
-                )
-
-    def _joins_orders(self, join: Token, earlier: list[Token]) -> bool:
-        """`A moet B worden en de titel mag maximaal 80 tekens zijn`: each side has its own verb."""
-        later = list(
-            takewhile(
-                lambda token: token.kind in ("word", "name", "url") and "and" not in token.cues, self.after(join, 8)
-            )
-        )
-        return (
-            has(earlier, *VERBS, "should")
-            and any(token.kind in ("quote", "number") for token in earlier)
-            and has(later[1:], "must", "may")
-        )
+        self._clauses = {number: list(run) for number, run in groupby(self.tokens, lambda token: token.clause)}
+        self._sentences = {number: list(run) for number, run in groupby(self.tokens, lambda token: token.sentence)}
 
     @property
     def clauses(self) -> Iterable[list[Token]]:
         return self._clauses.values()
-
-    @staticmethod
-    def _skip_politeness(tokens: list[Token]) -> list[Token]:
-        first = next(
-            (
-                at
-                for at, token in enumerate(tokens)
-                if not token.cues & {"asking", "aside"}
-                and token.text not in "-*"
-                and token.kind not in ("mark", "number")
-            ),
-            len(tokens),
-        )
-        return tokens[first:]
 
     @contextmanager
     def one_part(self) -> Iterator[None]:
@@ -378,7 +220,7 @@ class Request:
     def orders(self) -> Iterator[list[Token]]:
         """The clauses that tell Smid to do something."""
         for clause in self._clauses.values():
-            rest = self._skip_politeness(clause)
+            rest = without_politeness(clause)
             is_asked = (
                 has(clause[:2], "asking")
                 and len(rest) > 1

@@ -10,7 +10,8 @@ from bot.edits.middleware import known_middleware
 from bot.edits.operations import Operation, SetMiddleware
 from bot.laravel.routes import Route
 from bot.understanding.numbers import new_numbers
-from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
+from bot.understanding.request import Choice, Request, UnclearError
+from bot.understanding.tokens import VERBS, Token, has
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _EVERYDAY_WORDS = ("can", "api", "web")  # middleware, but only when the request says so
@@ -143,12 +144,12 @@ def _middleware(request: Request, token: Token, is_listed: bool) -> str | None:
 
 def _rate(request: Request) -> str | None:
     """The throttle for "10 a minute" or "100 per 5 minutes"."""
-    unit = next((token for token in request.tokens if int(token.value_of("time") or 0) >= 60), None)
+    unit = next((token for token in request.tokens if token.value_of("time")), None)
     if unit is None:
         return None
     period = [token for token in request.before(unit, 1) if token.kind == "number"]
     counts = list(new_numbers(request, [t for t in request.tokens if t not in period], set()))
-    if len(counts) != 1 or not all(token.text.isdecimal() for token in counts + period):
+    if len(counts) != 1 or unit.value_of("time") == "1" or not all(token.text.isdecimal() for token in counts + period):
         raise UnclearError(note("rate_needed"))
     request.use(*counts, *period)
     minutes = int(unit.value_of("time") or 0) // 60 * (int(period[0].text) if period else 1)

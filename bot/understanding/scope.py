@@ -7,7 +7,8 @@ from bot.core.notes import Place
 from bot.laravel.pages import shown_by
 from bot.retrieval.words import count_terms, plain_words, stem
 from bot.source.selection import is_test, locale_of
-from bot.understanding.request import VERBS, Request, Token, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import VERBS, Token, has
 
 ELEMENTS = ("button", "heading", "placeholder", "label", "tooltip", "column")
 _GENERIC = frozenset(

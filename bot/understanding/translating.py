@@ -11,8 +11,9 @@ from bot.source.selection import language_of, locale_of
 from bot.understanding.extracting import hard_coded_to_move, read_extractions
 from bot.understanding.locales import known_locale, named_languages, translated_into, with_locales
 from bot.understanding.replacing import texts_in
-from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
+from bot.understanding.request import Choice, Request, UnclearError
 from bot.understanding.targets import language_fit, language_of_text
+from bot.understanding.tokens import VERBS, Token, has
 
 _KEY = re.compile(r"(?:[\w-]+::)?[\w/-]+(?:\.[\w-]+)+")
 _FILE = re.compile(r"\.(php|json|vue|[jt]sx?|html|md|nl|com|de|org)$")

@@ -4,7 +4,8 @@ import re
 
 from bot.retrieval.words import plain_words
 from bot.understanding.numbers import is_relative, unit_of, value_of
-from bot.understanding.request import Request, Token, cues_of, has, vocabulary
+from bot.understanding.request import Request
+from bot.understanding.tokens import Token, cues_of, has, vocabulary
 
 _DAY = 24 * 3600
 _IN_PROPORTION = 20  # a new value is seldom this many times the present one; a wrong unit usually is

@@ -2,7 +2,8 @@
 
 from bot.understanding.bare_texts import is_label, is_screen_text
 from bot.understanding.pairs import POSSIBLE, Pair, pair_up
-from bot.understanding.request import VERBS, Request, Token, has
+from bot.understanding.request import Request
+from bot.understanding.tokens import VERBS, Token, has
 
 _LONGEST_UNQUOTED = 8
 

@@ -9,16 +9,16 @@ from bot.source.php_rules import RULE_NAME
 from bot.understanding.bounds import Wanted, wanted_rules
 from bot.understanding.fields import RULE_CUES, Group, Site, all_sites, meant_fields
 from bot.understanding.numbers import counts_things, new_numbers, unit_of
-from bot.understanding.request import VERBS, Choice, Request, Token, UnclearError, has
+from bot.understanding.request import Choice, Request, UnclearError
+from bot.understanding.tokens import ORDERS, Token, has
 
 _ANCHORS = (*RULE_CUES, "characters")
-_ORDERS = (*VERBS, "should", "arrow")
 
 
 def read_rules(request: Request) -> Iterator[list[Operation]]:
     written = [token for token in request.unused("name", "quote", "word") if _is_written_rule(request, token)]
     cues = [token for token in request.unused("word", "name") if has([token], *_ANCHORS)]
-    is_asked = has(request.tokens, *_ORDERS, "max", "min", "bounding") or (
+    is_asked = has(request.tokens, *ORDERS, "max", "min", "bounding") or (
         has(cues, "characters") and request.unused("number")
     )
     if not ((written or cues) and is_asked):
@@ -65,7 +65,7 @@ def _read_one(
     request: Request, tokens: list[Token], context: list[Token], written: list[Token]
 ) -> Iterator[list[Operation]]:
     sentences = {token.sentence: request.sentence_of(token) for token in tokens}
-    asking = {number for number, words in sentences.items() if has(words, *_ORDERS) and has(words, *_ANCHORS)}
+    asking = {number for number, words in sentences.items() if has(words, *ORDERS) and has(words, *_ANCHORS)}
     asking |= {token.sentence for token in written}
     order = [token for token in tokens if token not in written and (token.sentence in asking or not asking)]
     sites = all_sites(request) if written else _candidates(request, tokens)
