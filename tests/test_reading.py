@@ -77,6 +77,16 @@ def test_a_rule_changes_in_the_places_that_are_meant(shop, text, lines):
     assert {path: len(changed) for path, changed in added(respond(shop, text)).items()} == lines
 
 
+@pytest.mark.parametrize(("field", "part"), [("username", "name"), ("filename", "file"), ("pagetitle", "title")])
+def test_a_compound_field_is_not_confused_with_its_part(open_app, field, part):
+    code = f"""<?php class FarmRequest {{ function rules() {{ return [
+        '{part}' => 'max:40',
+        '{field}' => 'max:40',
+    ]; }} }}"""
+    outcome = respond(open_app({"app/FarmRequest.php": code}), f"Zet {field} van een farm op maximaal 9 tekens")
+    assert added(outcome) == {"app/FarmRequest.php": [f"'{field}' => 'max:9',"]}
+
+
 def test_two_fields_get_the_same_rule(shop):
     (lines,) = added(respond(shop, "Make the phone and city of a farm required")).values()
     assert [line.count("required") for line in lines] == [2, 2]

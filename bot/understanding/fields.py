@@ -165,6 +165,11 @@ def _is_telling(request: Request, token: Token) -> bool:
     )
 
 
+def _is_literal(request: Request, token: Token) -> bool:
+    """Whether a field of this very name is meant. A compound names that field, and not the fields of its parts."""
+    return token.kind != "word" or has(request.near(token, 1, 1), "validation") or len(request.meanings(token)) > 1
+
+
 def _best_groups(request: Request, sites: list[Site], order: list[Token], context: list[Token]) -> list[Group]:
     asking = set(order)
     telling = [token for token in order + [one for one in context if one not in asking] if _is_telling(request, token)]
@@ -173,7 +178,7 @@ def _best_groups(request: Request, sites: list[Site], order: list[Token], contex
         for token in telling
         for sense in request.meanings(token)
     ]
-    exact = {token.text for token in telling if token.kind != "word" or has(request.near(token, 1, 1), "validation")}
+    exact = {token.text for token in telling if _is_literal(request, token)}
     field_fits = {field: _field_fit(field, words, exact) for field in {site.rule.field for site in sites}}
     scores = {}
     for at, site in enumerate(sites):
