@@ -8,6 +8,7 @@ from bot.understanding.request import Request
 from bot.understanding.tokens import ORDERS, VERBS, Token, has
 
 Part = list[Token]
+_RULES = ("max", "min", "required", "optional")
 _ONLY_WORDING = {*VERBS, "should", "asking", "also", "translation", "key", "hardcoded", "everywhere", "config", "name"}
 
 
@@ -21,11 +22,7 @@ def _is_read(tokens: Part) -> bool:
 
 def unread_orders(request: Request) -> list[Part]:
     """Clauses that ask for something more than was read. "Update the tests too" belongs to what was."""
-    rules = (
-        clause
-        for clause in request.clauses
-        if has(clause, "should") and has(clause, "max", "min", "required", "optional")
-    )
+    rules = (clause for clause in request.clauses if has(clause, "should") and has(clause, *_RULES))
     return [
         clause
         for clause in {clause[0].clause: clause for clause in (*request.orders(), *rules)}.values()
@@ -52,9 +49,7 @@ def _introduces(request: Request, clause: Part) -> bool:
     """`Change the label of the button:` leads up to the order; `…and lower the limit` makes it one of its own."""
     if _is_read(request.tokens[: clause[0].at]) or has(request.after(clause[-1], 1), "and"):
         return False
-    return (has(clause[:5], "change", "rename") and not has(clause, "max", "min", "required", "optional")) or clause[
-        -1
-    ].text == ":"
+    return clause[-1].text == ":" or (has(clause[:5], "change", "rename") and not has(clause, *_RULES))
 
 
 def _texts(request: Request) -> list[Part]:

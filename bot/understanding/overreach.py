@@ -1,5 +1,7 @@
 """Requests that hold the words of an exact operation but ask for more: a new field, a button beside another."""
 
+from itertools import takewhile
+
 from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule
 from bot.understanding.request import Request
 from bot.understanding.tokens import VERBS, Token, has
@@ -75,7 +77,7 @@ def _is_ordered(request: Request, value: Token) -> bool:
 def _lead_in(request: Request, token: Token, count: int) -> list[Token]:
     """The words just before the token, the nearest first, as far back as another quote."""
     earlier = request.near(token, count, 0)[::-1]
-    return earlier[: next((at for at, other in enumerate(earlier) if other.kind in ("quote", "mark")), count)]
+    return list(takewhile(lambda other: other.kind not in ("quote", "mark"), earlier))
 
 
 def _is_landmark(request: Request, quote: Token) -> bool:

@@ -8,7 +8,7 @@ from bot.edits.paths import forbidden
 from bot.edits.secrets import SECRET_NAME, holds_secret
 from bot.understanding.replacing import texts_in
 from bot.understanding.request import Request
-from bot.understanding.tokens import ORDERS, VERBS, has
+from bot.understanding.tokens import ORDERS, VERBS, Token, has
 
 
 def refuse_forbidden_paths(request: Request) -> None:
@@ -59,29 +59,28 @@ def refuse_secrets(request: Request) -> None:
 
 def deletions(request: Request) -> list[Operation]:
     """Emptying or deleting a file. The guards then say whether that is allowed."""
+    verbs = [token for token in request.tokens if token.cues & {"remove", "wipe"} and not request.is_excluded(token)]
+    if not verbs or texts_in(request):
+        return []
+    is_all = has(request.tokens, "wipe", "everything", "everywhere")
     for token in request.unused("name", "quote", "word"):
-        paths = [place.path for subject in request.subjects(token, "file", "view", "class") for place in subject.places]
-        folder = (
-            [path for path in request.codebase.snapshot.files if path.startswith(token.text.strip("/*") + "/")]
-            if token.kind != "word" or has(request.near(token, 1, 1), "folder")
-            else []
-        )
-        verbs = [
-            other for other in request.tokens if other.cues & {"remove", "wipe"} and not request.is_excluded(other)
-        ]
-        is_all = has(request.tokens, "wipe", "everything", "everywhere")
         is_the_object = any(
-            verb.clause == token.clause and not any("at" in word.cues for word in request.between(verb, token))
-            for verb in verbs
+            verb.clause == token.clause and not has(request.between(verb, token), "at") for verb in verbs
         )
-        if (
-            verbs
-            and (is_all or is_the_object)
-            and not texts_in(request)
-            and (targets := paths[:1] if len(paths) == 1 else folder)
-        ):
+        if (is_all or is_the_object) and (targets := _files_named(request, token)):
             if is_all or len(targets) > 1:
                 raise RefusedError(note("wipe_refused", path=token.text))
             request.use(token)
             return [WriteFile(targets[0], None)]
     return []
+
+
+def _files_named(request: Request, token: Token) -> list[str]:
+    """The one file that the token names, or all of its folder."""
+    paths = [place.path for subject in request.subjects(token, "file", "view", "class") for place in subject.places]
+    if len(paths) == 1:
+        return paths
+    if token.kind == "word" and not has(request.near(token, 1, 1), "folder"):
+        return []
+    folder = token.text.strip("/*") + "/"
+    return [path for path in request.codebase.snapshot.files if path.startswith(folder)]

@@ -59,13 +59,12 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
         for pair in pairs
         if not (has(request.clause_of(pair.old)[:3], "not") and has(request.clause_of(pair.old)[:3], *VERBS))
     ]
+    sentences = {token.sentence for pair in pairs for token in pair[:2]}
+    headings = {one.sentence for one in request.tokens if one.text == ":" and request.text.startswith("\n", one.end)}
     for pair in pairs:
-        others = {token.sentence for other in pairs for token in other[:2]} - {pair.old.sentence, pair.new.sentence}
+        others = sentences - {pair.old.sentence, pair.new.sentence}
         # Of several lists, each is about its own heading.
-        headings = [
-            token.sentence for token in request.tokens if token.text == ":" and request.text.startswith("\n", token.end)
-        ]
-        others |= set(headings) - {max((one for one in headings if one <= pair.old.sentence), default=None)}
+        others |= headings - {max((one for one in headings if one <= pair.old.sentence), default=None)}
         own = [token for token in request.tokens if token.sentence not in others]
         scope = read_scope(request, _own_part(request, pair, pairs, own))
         if not (scope.places or scope.words) and others:

@@ -148,7 +148,7 @@ def _rate(request: Request) -> str | None:
     if unit is None:
         return None
     period = [token for token in request.before(unit, 1) if token.kind == "number"]
-    counts = list(new_numbers(request, [t for t in request.tokens if t not in period], set()))
+    counts = new_numbers(request, [token for token in request.tokens if token not in period], set())
     if len(counts) != 1 or unit.value_of("time") == "1" or not all(token.text.isdecimal() for token in counts + period):
         raise UnclearError(note("rate_needed"))
     request.use(*counts, *period)
@@ -170,7 +170,7 @@ def _holders(request: Request, named: list[Named]) -> list[Addressed]:
     """`throttle:10,5` → `throttle:30,5` needs no route, if only one has the first."""
     if len(named) != 2 or not all(":" in one.middleware for one in named):
         return []
-    routes = [route for route in request.graph.routes if any(one.middleware in route.middleware for one in named[:1])]
+    routes = [route for route in request.graph.routes if named[0].middleware in route.middleware]
     return [Addressed(named[0].token, routes)] if len(routes) == 1 else []
 
 
