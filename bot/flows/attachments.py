@@ -15,6 +15,11 @@ from bot.media.speech import transcript
 LONGEST_TEXT = 8000
 _KINDS = {"picture": r"png|jpe?g|gif|webp", "pdf": r"pdf", "voice": r"wav|mp3|m4a|ogg|opus|flac|webm|mp4"}
 _POINTS = re.compile(r"(?i)\b(deze|dit|this|diese\w*|screenshot|schermafbeelding|bijlage|attach\w+|anhang)\b")
+_ONLY_POINTS = re.compile(
+    r"""(?ix)(\W*\b(zie|lees|bekijk|luister|naar|even|graag|hier|in|de|het|deze|dit|bijlagen?|bijgevoegde?|bestand
+    |see|read|listen|to|please|here|the|this|attached|attachments?|file
+    |siehe?|lies|bitte|im|den|die|anhang|anlage|anbei|datei|pdf)\b)*\W*"""
+)
 
 
 def _kind(asset: Json) -> str | None:
@@ -35,7 +40,15 @@ def attachments_of(turn: Turn) -> list[Json]:
     return list(filter(_kind, assets))[: limits.ATTACHMENTS]
 
 
-def read_attachments(turn: Turn) -> str:
+def with_attachments(turn: Turn) -> str:
+    """The whole request. "Zie de bijlage" is left out, or it would be searched for as a question about attachments."""
+    attached = _attached_text(turn)
+    if attached and _ONLY_POINTS.fullmatch(turn.text):
+        return attached
+    return "\n\n".join(filter(None, [turn.text, attached]))
+
+
+def _attached_text(turn: Turn) -> str:
     """What was said or written in them. The job keeps that, a screenshot's lines, and what to tell the asker."""
     if "read" not in turn.job.saved:
         assets = attachments_of(turn)

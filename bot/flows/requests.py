@@ -8,7 +8,7 @@ from bot.core.comments import Command, read_comment
 from bot.core.notes import Place, note
 from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question
 from bot.edits.operations import restored
-from bot.flows.attachments import read_attachments
+from bot.flows.attachments import with_attachments
 from bot.flows.helping import helper_for
 from bot.flows.proposing import Lineage, show
 from bot.flows.turn import Turn
@@ -44,10 +44,10 @@ def issue_text(turn: Turn) -> str:
 
 
 def handle_request(turn: Turn, command: Command, scope: Place | None = None) -> None:
-    attached = read_attachments(turn)
+    text = with_attachments(turn)
     if command is Command.ASK or (command is Command.AUTO and asks_a_question(turn.text)):
         turn.is_question = True
-    workshop, text = workshop_of(turn), "\n\n".join(filter(None, [turn.text, attached]))
+    workshop = workshop_of(turn)
     if (
         command is not Command.ASK
         and not scope
