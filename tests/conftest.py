@@ -15,6 +15,7 @@ from tests.support.forge import MELDINGEN, Forge, new_clone
 from tests.support.model import ScriptedModel
 from tests.support.programs import installed
 from tests.support.servers import GiteaServer, Meilisearch, Postgres, Redis, Smid
+from tests.support.voice import steady_voice
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
@@ -70,7 +71,7 @@ def team(forge):
 @pytest.fixture(scope="session")
 def smid(team, tmp_path_factory):
     """The bot with no model, running its own worker."""
-    voices = {"STT_MODEL": "openai/whisper-tiny", "TTS_VOICE": "en_US-ljspeech-medium"}
+    voices = {"STT_MODEL": "openai/whisper-tiny", "TTS_VOICE": steady_voice(tmp_path_factory.mktemp("voice"))}
     with Smid(tmp_path_factory.mktemp("smid"), team.settings | voices | {"GITEA_WEBHOOK_SECRET": SECRET}) as server:
         server.connect(team.name, team.forge.admin, "--dashboard")
         yield server

@@ -1,10 +1,15 @@
 import base64
+import io
+import wave
 
 import openai
 import pytest
 import requests
 
+from bot.core.errors import SmidError
+from bot.media.speech import spoken
 from tests.support.browser import find
+from tests.support.voice import VOICE
 
 PAGE = """<!doctype html><meta charset="utf-8"><body style="font: 16px sans-serif; margin: 40px">
 <nav style="word-spacing: 0"><a>Start</a> &emsp;&emsp; <a>Alle meldingen</a></nav><h1>Melding bewerken</h1>
@@ -52,11 +57,19 @@ def test_a_pdf_joins_the_request(issue, browser, upload):
 
 def test_a_speech_round_trip(forge, project, smid):
     client = openai.OpenAI(base_url=f"{smid.url}/v1", api_key=forge.rita.token)
-    sound = client.audio.speech.create(model="x", voice="x", input="Where is the password policy?").content
+    question = "Which file has the rules for a new password?"
+    sound = client.audio.speech.create(model="x", voice="x", input=question).content
     assert "password" in client.audio.transcriptions.create(model="x", file=("a.wav", sound)).text.lower()
     issue = project.issue()
     issue.attach("vraag.mp4", sound)
     assert "AppServiceProvider" in issue.say("@smid zie de bijlage")
+
+
+def test_a_voice_is_fetched_by_its_name():
+    with wave.open(io.BytesIO(spoken("Good morning.", VOICE))) as sound:
+        assert sound.getnframes() > sound.getframerate() / 4
+    with pytest.raises(SmidError, match="TTS_VOICE"):
+        spoken("Good morning.", "no such voice")
 
 
 @pytest.mark.parametrize("path", ["/tools/ocr", "/tools/pdf", "/tools/stt"])
