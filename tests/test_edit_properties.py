@@ -87,6 +87,7 @@ def test_json_reads_back_the_text(codebase, new):
 
 
 @given(TEXTS)
+@example("café@if x")
 def test_text_in_blade_never_becomes_code(codebase, new):
     content = after(codebase, ReplaceText("Oud", new, "resources/views/tekst.blade.php"))
     title, _, body = content.decode().removeprefix('<p title="').removesuffix("</p>").partition('">')
@@ -97,6 +98,7 @@ def test_text_in_blade_never_becomes_code(codebase, new):
 
 @given(TEXTS)
 @example("x:)x")
+@example("café@if x")
 @example("x{{ $geheim }}x")
 @settings(max_examples=40)
 def test_a_directives_argument_stays_one_string(codebase, new):

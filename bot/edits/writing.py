@@ -11,7 +11,7 @@ from bot.source.grammars import parse, parts
 from bot.source.literals import encode, pieces
 
 # What Blade, Vue or a browser would act on before the script or PHP parser sees the string.
-_TEMPLATE_CODE = re.compile(r"[{}<>]|\B@|^@|&(?=[\w#])")
+_TEMPLATE_CODE = re.compile(r"[{}<>]|\B@|^@|&(?=[\w#])", re.ASCII)  # to Blade, é is no letter
 
 
 def rewrite(content: bytes, text: Text, spans: list[tuple[int, int]], new_for: Callable[[str], str]) -> list[Splice]:
@@ -53,13 +53,13 @@ def _replaced(value: str, spans: list[tuple[int, int]], new_for: Callable[[str],
 def _hazards(new: str, text: Text) -> set[str]:
     """The characters that must not stand as they are, because of the template around the string."""
     if text.syntax == "prop":
-        return set(re.findall(r"""\{\{|\{!!|"|\B@\w|<\?|\\""", new))
+        return set(re.findall(r"""\{\{|\{!!|"|\B@\w|<\?|\\""", new, re.ASCII))
     if not text.host:
         return {"{"} if new.endswith("{") and text.syntax in ('php"', "heredoc") else set()
     is_php = text.syntax.startswith("php")
     found = (
         set(_TEMPLATE_CODE.findall(new))
-        if not is_php or re.search(r"\{[{!]|[}!]\}|\B@\w|^@|<[?/x]|<livewire|\?>|[{}]$|^[{}]", new)
+        if not is_php or re.search(r"\{[{!]|[}!]\}|\B@\w|^@|<[?/x]|<livewire|\?>|[{}]$|^[{}]", new, re.ASCII)
         else set()
     )
     # Before Laravel 9.50, Blade counts a directive's brackets without regard to quotes.

@@ -49,7 +49,7 @@ def _backslashed(special: str, control: str | None = None) -> Callable[[str], st
     return lambda text: text.translate(table)
 
 
-_TEMPLATE_CODE = re.compile(r"[{}]|\B@(?=[\w@{])|^@|@$")
+_TEMPLATE_CODE = re.compile(r"[{}]|\B@(?=[\w@{])|^@|@$", re.ASCII)  # to Blade, é is no letter
 
 
 def _markup(special: str) -> Callable[[str], str]:
