@@ -36,9 +36,7 @@ def test_dry_run_and_apply(forge, project, post, smid):
     (pull,) = project.pulls
     assert (applied["url"], pull["user"]["login"]) == (pull["html_url"], "anna")
     assert post("/agent/apply", **confirmed).status_code == 409
-    assert not [
-        file for file in smid.folder.rglob("*") if file.is_file() and forge.anna.token.encode() in file.read_bytes()
-    ]
+    assert not smid.files_holding(forge.anna.token)
 
 
 def test_a_stale_dry_run_is_not_applied(project, post):

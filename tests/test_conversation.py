@@ -36,11 +36,7 @@ def test_from_comment_to_pull_request(forge, project, issue, smid):
     answer = issue.say("@smid waar staat het wachtwoordbeleid?")
     assert re.search(r"Bronnen:.*/src/commit/\w{40}/app/Providers/AppServiceProvider.php#L\d+-L\d+", answer, re.DOTALL)
     assert pull["base"]["sha"] in answer
-    assert not [
-        file
-        for file in smid.folder.rglob("*")
-        if file.is_file() and project.team.bot.token.encode() in file.read_bytes()
-    ]
+    assert not smid.files_holding(project.team.bot.token)
 
 
 def test_a_new_issue_or_an_assignment_gets_one_reply(forge, project):

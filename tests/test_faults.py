@@ -38,6 +38,7 @@ def test_catching_up(forge, tmp_path):
         issue.comment("Akkoord apply")
         missed, unknown = project.issue("Gemist", REMEMBER), project.issue("Onbekend", REMEMBER, by=forge.ivo)
         pull.review(comments=[("app/A.php", 2, '@smid maak hier "Nieuw" van')])
+        forge.server.wait_for_deliveries()
         smid.start()
         assert "nog een keer" in issue.next_reply()
         assert "Blijf" in missed.next_reply()
@@ -57,7 +58,8 @@ def test_a_job_that_keeps_failing_ends_with_a_reply_and_can_be_retried(forge, pr
     job = wait_for(
         lambda: [line for line in smid.run("jobs").stdout.split("\n") if "File exists" in line], "the first failure"
     )[0].split()[0]
-    smid.sql("UPDATE jobs SET failures = 8, not_before = 0 WHERE id = ?", job)
+    last_try = "UPDATE jobs SET failures = 8, not_before = 0 WHERE id = ? AND state = 'waiting' RETURNING id"
+    wait_for(lambda: smid.sql(last_try, job), "the job to wait")
     assert f"taaknummer {job}" in issue.next_reply()
     assert "failed" in smid.run("jobs").stdout
     obstacle.unlink()

@@ -146,6 +146,12 @@ class GiteaServer(Process):
     def is_ready(self):
         return self.answers(f"{self.url}/api/healthz")
 
+    def wait_for_deliveries(self):
+        """Until it has tried to send each webhook."""
+        with closing(sqlite3.connect(self.folder / "data/gitea.db", timeout=30)) as database:
+            waiting = "SELECT 1 FROM hook_task WHERE NOT is_delivered"
+            wait_for(lambda: not database.execute(waiting).fetchall(), "Gitea's webhooks")
+
 
 class Redis(Process):
     def __init__(self, folder):
@@ -251,6 +257,13 @@ class Smid(Process):
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.folder / "data/smid.sqlite", timeout=30, isolation_level=None)) as database:
             return database.execute(statement, values).fetchall()
+
+    def files_holding(self, secret):
+        found = []
+        for file in self.folder.rglob("*"):
+            with suppress(FileNotFoundError):  # git's lock files come and go
+                found += [file] * (file.is_file() and secret.encode() in file.read_bytes())
+        return found
 
     def connect(self, target, admin, *options):
         done = self.run("connect", target, "--url", self.url, *options, GITEA_ADMIN_TOKEN=admin.token)
