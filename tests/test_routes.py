@@ -1,6 +1,7 @@
 import pytest
 
 from bot.laravel.routes import match_url
+from tests.conftest import respond
 
 HEAD = "<?php\nuse Illuminate\\Support\\Facades\\Route;\nuse App\\Http\\Controllers\\{Photo as P, Admin};\n"
 C = "App\\Http\\Controllers\\"
@@ -155,3 +156,58 @@ def test_a_providers_namespace_counts_once(open_app, body):
         "routes/old.php": HEAD + "Route::get('x', 'Photo@show');",
     }
     assert "GET x None Photo@show" in table(open_app(files))
+
+
+ATTRIBUTES = {
+    "composer.json": '{"require": {"laravel/framework": "^12", "spatie/laravel-route-attributes": "^1"}}',
+    "app/Http/Controllers/Book.php": """<?php namespace App\\Http\\Controllers;
+use Spatie\\RouteAttributes\\Attributes\\{Get, Middleware, Post, Prefix, Route};
+#[Prefix('books'), Middleware('auth')]
+class Book {
+    #[Get('{book}', name: 'books.show', middleware: 'signed')]
+    function show() {}
+    #[Post('/', 'books.store')]
+    #[Route(['put', 'patch'], 'all')]
+    function store() { return route('books.show'); }
+}""",
+    "app/Http/Controllers/Shelf.php": """<?php namespace App\\Http\\Controllers;
+use Spatie\\RouteAttributes\\Attributes\\Resource;
+#[Resource('shelves', only: ['index'])] class Shelf {}""",
+}
+
+
+def test_routes_in_attributes(open_app):
+    codebase = open_app(ATTRIBUTES, like=None)
+    assert table(codebase) == [
+        "GET books/{book} books.show Book@show",
+        "POST books books.store Book@store",
+        "PUT|PATCH books/all None Book@store",
+        "GET shelves shelves.index Shelf@index",
+    ]
+    assert codebase.graph.routes[0].middleware == ["auth", "signed"]
+    switched_off = {
+        "config/app.php": "<?php return [];",
+        "config/route-attributes.php": "<?php return ['enabled' => false];",
+    }
+    assert table(open_app(ATTRIBUTES | switched_off, like=None)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("Rename the route books.show to books.read", "books.show", "books.read"),
+        ("Add the verified middleware to books.show", "'signed'", "['signed', 'verified']"),
+        ("Add the verified middleware to books.store", "'books.store'", "'books.store', middleware: 'verified'"),
+        ("Remove the signed middleware from books.show", ", middleware: 'signed'", ""),
+    ],
+)
+def test_a_route_in_an_attribute_can_be_changed(open_app, text, old, new):
+    (change,) = respond(open_app(ATTRIBUTES, like=None), text).changes
+    assert change.after.decode() == ATTRIBUTES[change.path].replace(old, new)
+
+
+def test_an_address_that_is_known_only_at_run_time_is_not_every_address(open_app):
+    source = "Route::get(setting('a'), P::class)->name('register'); Route::get(setting('b'), P::class)->name('login');"
+    routes = open_app({"routes/web.php": HEAD + source}).graph.routes
+    assert [route.name for route in match_url(routes, "/login")] == ["login"]
+    assert match_url(routes, "/facturen") == []

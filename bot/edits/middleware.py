@@ -45,8 +45,10 @@ def set_middleware(workspace: Workspace, operation: SetMiddleware) -> None:
 
 
 def _calls(route: Route, name: str) -> Iterator[Code]:
-    """The calls of this name in the route's own declaration, last first."""
+    """The calls of this name in the route's own declaration, last first; of an attribute, that argument."""
     code = route.declaration
+    if code.kind == "attribute":
+        yield from (part for part in code.parts if (part.kind, part.text) == ("label", name))
     while code.kind == "method":
         if code.text == name and len(code.parts) > 1:
             yield code
@@ -99,9 +101,15 @@ def _add(content: bytes, route: Route, name: str) -> list[Splice]:
     last = call.parts[-1] if call else None
     if last and last.kind == "array" and last.parts:
         return insert_after(content, (last.parts[-1].parts[0].start, last.parts[-1].parts[-1].end), new)
-    if call and last and len(call.parts) == 2 and last.kind in ("string", "member"):
+    if call and last and len(call.parts) <= 2 and last.kind in ("string", "member"):
         return [Splice(last.start, last.end, b"[" + content[last.start : last.end] + b", " + new + b"]")]
-    return _chained(content, route, b"->middleware(" + new + b")")
+    if route.declaration.kind != "attribute":
+        return _chained(content, route, b"->middleware(" + new + b")")
+    given_in_order = [part for part in route.declaration.parts if part.kind != "label"]
+    if call or len(given_in_order) > 2:
+        raise CannotError(note("middleware_built", name=name, place=route.place))
+    argument = route.declaration.parts[-1]
+    return insert_after(content, (argument.start, argument.end), b"middleware: " + new)
 
 
 def _remove(content: bytes, route: Route, name: str) -> list[Splice]:
@@ -124,6 +132,8 @@ def _remove(content: bytes, route: Route, name: str) -> list[Splice]:
         for splice in _take_out(content, route, given, "middleware")
     ]
     inherited = {given for given in present if not _is_own(route, given)} if not own else set()
+    if inherited and route.declaration.kind == "attribute":
+        raise CannotError(note("middleware_built", name=name, place=route.place))
     return own + [
         splice
         for given in inherited
@@ -134,11 +144,13 @@ def _remove(content: bytes, route: Route, name: str) -> list[Splice]:
 def _take_out(content: bytes, route: Route, given: str, call_name: str) -> list[Splice]:
     at = given.code.start if isinstance(given, Written) else -1
     for call in _calls(route, call_name):
-        receiver, *arguments = call.parts
+        receiver, *arguments = [route.declaration, *call.parts] if call.kind == "label" else call.parts
         items = [item.parts[-1] for item in arguments[0].parts] if arguments[0].kind == "array" else arguments
         starts = [item.start for item in items]
         if at in starts and len(items) > 1:
             return [remove_item(content, [(item.start, item.end) for item in items], starts.index(at))]
+        if at in starts and receiver.kind == "attribute":
+            return [remove_item(content, [(one.start, one.end) for one in receiver.parts], receiver.parts.index(call))]
         if at in starts and receiver.kind == "method":
             return [Splice(receiver.end, call.end, b"")]
         if at in starts and (

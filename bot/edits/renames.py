@@ -11,6 +11,7 @@ from bot.edits.writing import quoted
 from bot.laravel.routes import Route
 from bot.laravel.values import Written
 from bot.retrieval.codebase import Codebase
+from bot.source.facts import Ref
 
 _NAME = re.compile(r"[\w-]+(?:(?:\.|::?)[\w-]+)*", re.ASCII)
 # Named by the framework's own middleware and notifications, or by Fortify.
@@ -66,7 +67,11 @@ def _declare_as(route: Route, new: str, routes: list[Route]) -> tuple[str, Splic
     prefix = route.group_name
     if not new.startswith(prefix):
         raise CannotError(note("route_prefix_shared", name=route.name, prefix=prefix))
-    if not route.resource_method or route.declaration.text.endswith("esources"):
+    if (
+        not route.resource_method
+        or route.declaration.kind == "attribute"
+        or route.declaration.text.endswith("esources")
+    ):
         raise CannotError(note("route_name_built", name=route.name, place=route.place))
     call = b"->name(" + quoted(route.resource_method) + b", " + quoted(new[len(prefix) :]) + b")"
     return route.path, Splice(route.declaration.end, route.declaration.end, call)
@@ -92,9 +97,7 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
             written = "".join(ref.name.rpartition("::")[:2]) + new.rpartition("::")[2]
             written = written.replace(".", "/") if "/" in ref.name and "." not in ref.name else written
             splices[use.path].append(Splice(ref.start, ref.end, written.encode()))
-        elif (
-            tag := re.sub(rf"(^|(?<=::)){'components' if ref.kind == 'component' else 'livewire'}\.", "", new)
-        ) != new:
+        elif tag := _as_tag(ref, bare, new.rpartition("::")[2]):
             closing = re.finditer(rb"</(?:x[-:]|livewire:)(" + re.escape(ref.name.encode()) + rb")\s*>", content)
             splices[use.path] += [
                 Splice(*span, tag.encode()) for span in [(ref.start, ref.end), *(found.span(1) for found in closing)]
@@ -110,6 +113,13 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
         note("reason_moved", path=path),
     )
     workspace.tell(workspace.understood, note("understood_rename_view", old=old, new=new))
+
+
+def _as_tag(ref: Ref, old: str, new: str) -> str | None:
+    """A tag leaves out the folder that components are in, so the new name must stay inside that."""
+    namespace, separator, written = ref.name.rpartition("::")
+    folder = re.fullmatch(rf"(|.*?\.){re.escape(written)}(\.[\w-]+)?", old)
+    return namespace + separator + new.removeprefix(folder[1]) if folder and new.startswith(folder[1]) else None
 
 
 def _found_by_convention(codebase: Codebase, path: str, name: str) -> Note | None:

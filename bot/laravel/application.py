@@ -3,10 +3,12 @@
 import json
 import posixpath
 import re
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any
 
+from bot.laravel.attribute_routes import ROUTE_ATTRIBUTES, declare_routes
 from bot.laravel.interpreter import Interpreter
 from bot.laravel.router import Router
 from bot.laravel.routes import Route
@@ -51,7 +53,7 @@ class Application:
             path
             for path in symbols.names("class").get("Illuminate\\Support\\Facades\\Route", [])
             + symbols.names("class").get("Route", [])
-            if "routes/" in path.lower() and path not in self.read and path.startswith(self.root) and not is_test(path)
+            if "routes" in path.lower() and path not in self.read and path.startswith(self.root) and not is_test(path)
         )
         self.locale = text(self.config("app.locale")).replace(GAP, "") or "en"
         self.fallback_locale = text(self.config("app.fallback_locale")).replace(GAP, "") or "en"
@@ -65,7 +67,9 @@ class Application:
             if path.endswith(".php") and not path.endswith(".blade.php") and (old or new):
                 if not (old and new) or [c.name for c in old.classes] != [c.name for c in new.classes]:
                     return False
-                if any(ref.name.endswith("ServiceProvider") for ref in new.refs):
+                if any(
+                    ref.name.endswith("ServiceProvider") or ref.name.startswith(ROUTE_ATTRIBUTES) for ref in new.refs
+                ):
                     return False
         return True
 
@@ -99,6 +103,16 @@ class Application:
                 self.config_files[path[len(config) + 1 : -4].replace("/", ".")] = [path]
         configured = [self._folder(folder) for folder in listed(self.config("view.paths")) if GAP not in text(folder)]
         self.view_folders[""] = list(dict.fromkeys([*configured, self.root + "resources/views"]))
+        if re.search(r"'livewire/livewire': '\D*[4-9]", str(composer.get("require"))):
+            self._livewire_namespaces()
+
+    def _livewire_namespaces(self) -> None:
+        namespaces = self.config("livewire.component_namespaces")
+        if not isinstance(namespaces, dict):
+            namespaces = {name: f"{self.root}resources/views/{name}" for name in ("layouts", "pages")}
+        for name, folder in namespaces.items():
+            for folders in (self.view_folders, self.component_folders):
+                folders.setdefault(text(name), []).append(self._folder(folder))
 
     def _boot(self) -> None:
         self._interpreter.run_file(self.root + "bootstrap/app.php")
@@ -109,6 +123,16 @@ class Application:
         if not any(declared.call.path.startswith(self.root + "routes/") for declared in self._router.declared):
             self._router.group({"middleware": "web"}, self.root + "routes/web.php")
             self._router.group({"middleware": "api", "prefix": "api"}, self.root + "routes/api.php")
+        if "spatie/laravel-route-attributes" in self.packages:
+            self._attribute_routes()
+
+    def _attribute_routes(self) -> None:
+        users = (paths for name, paths in self._symbols.names("class").items() if name.startswith(ROUTE_ATTRIBUTES))
+        settings = self.config("route-attributes")
+        if not isinstance(settings, dict):
+            settings = {"enabled": True, "directories": {0: f"/{self.root}app/Http/Controllers"}}
+        with suppress(AttributeError):  # settings that are known only at run time
+            declare_routes(self._router, settings, sorted({path for paths in users for path in paths}), self.program)
 
     def _providers(self) -> list[str]:
         """The providers that the application lists somewhere, its own first."""

@@ -1,7 +1,7 @@
 """Typed edges between the files of an application, in both directions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from bot.core.notes import Place
 from bot.laravel.application import Application
-from bot.laravel.packages import may_provide
+from bot.laravel.packages import AUTH_FORMS, may_provide
 from bot.laravel.routes import Route
 from bot.laravel.symbols import Symbols, Use, canonical
 from bot.laravel.translations import Translations, split_key
@@ -65,15 +65,17 @@ class Graph:
     def named_routes(self) -> dict[str, Route]:
         return {route.name: route for route in self.routes if route.name}
 
-    def names_of(self, kind: str) -> list[str]:
-        return list(self.named_routes) if kind == "route" else list(self.views.paths) if kind == "view" else []
+    def names_of(self, kind: str) -> Collection[str]:
+        return self.named_routes.keys() if kind == "route" else self.views.paths.keys() if kind == "view" else ()
 
     def handler(self, route: Route) -> Place | None:
         """The code that answers a route."""
         class_name, _, name = route.action.partition("@")
         if method := self.symbols.method(class_name, name or "__invoke"):
             return Place(method[0], method[1].first_line, method[1].last_line)
-        whole = self.symbols.find_class(class_name) if not name else None
+        # The methods of a sign-in controller are in the framework's traits.
+        is_whole = not name or not AUTH_FORMS.keys().isdisjoint(self.symbols.lineage(class_name))
+        whole = self.symbols.find_class(class_name) if is_whole else None
         shown = self.views.resolve(*route.renders) if route.renders else whole and whole[0]
         return Place(shown) if shown else route.handler
 
@@ -210,8 +212,10 @@ class Graph:
         """Whether a route that is named or mounted at run time could have this name."""
         texts = (text for path in self.application.unread_route_files for text in self.snapshot.facts(path).texts)
         partly_known = (other.replace(GAP, "*") for other in self.named_routes if GAP in other)
-        return any(name.endswith(text.value) for text in texts if text.role == "name()") or any(
-            fnmatchcase(name, known) for known in partly_known
+        return (
+            not self.routes
+            or any(name.endswith(text.value) for text in texts if text.role == "name()")
+            or any(fnmatchcase(name, known) for known in partly_known)
         )
 
     def _is_key(self, name: str) -> bool:

@@ -222,20 +222,20 @@ class Interpreter:
             return Written.at(owner.name, scope.path, code)
         return Class("App") if code.text == "$app" else self.member(owner, code.text)
 
-    def _call(self, code: Code, given: list[Code], scope: Scope) -> Call:
+    def call(self, code: Code, given: list[Code], scope: Scope) -> Call:
         arguments = [self.value(part, scope) for part in given if part.kind != "label"]
         labelled = {part.text: self.value(part.parts[0], scope) for part in given if part.kind == "label"}
         return Call(code.text, arguments, labelled, code, scope.path)
 
     def _function(self, code: Code, scope: Scope) -> Any:
-        call = self._call(code, code.parts, scope)
+        call = self.call(code, code.parts, scope)
         if call.name.startswith("$"):
             return self.run_closure(scope.variables.get(call.name), *call.arguments)
         return _pure(call.name, call) if call.name in PURE_FUNCTIONS else self._world.call_function(call)
 
     def _method(self, code: Code, scope: Scope) -> Any:
         receiver = self.value(code.parts[0], scope)
-        call = self._call(code, code.parts[1:], scope)
+        call = self.call(code, code.parts[1:], scope)
         name = f"{receiver.name.rpartition(chr(92))[2]}::{call.name}" if isinstance(receiver, Class) else ""
         return _pure(name, call) if name in PURE_FUNCTIONS else self._world.call_method(receiver, call)
 

@@ -11,9 +11,20 @@ _ROUTES = {
     "filament/filament": r"filament\..*",
     "livewire/livewire": r"livewire\..*",
     "laravel/folio": r".*",
-    "spatie/laravel-route-attributes": r".*",
     "spatie/laravel-feed": r"feeds\..*",
     "lab404/laravel-impersonate": r"impersonate.*",
+}
+# laravel/ui's traits, each with its method that shows a form, and that form's view.
+AUTH_FORMS = {
+    f"Illuminate\\Foundation\\Auth\\{trait}": (method, f"auth.{view}")
+    for trait, method, view in (
+        ("AuthenticatesUsers", "showLoginForm", "login"),
+        ("RegistersUsers", "showRegistrationForm", "register"),
+        ("SendsPasswordResetEmails", "showLinkRequestForm", "passwords.email"),
+        ("ResetsPasswords", "showResetForm", "passwords.reset"),
+        ("ConfirmsPasswords", "showConfirmForm", "passwords.confirm"),
+        ("VerifiesEmails", "show", "verify"),
+    )
 }
 _FRAMEWORK_KEY = re.compile(
     r"validation\..*|auth\.(failed|password|throttle)|pagination\.(previous|next)|passwords\.\w+"

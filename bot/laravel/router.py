@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from bot.core.notes import Place
@@ -57,16 +58,21 @@ class Router(Host):
         for verb, uri, action, name in auth_routes(call.argument(0, default={}), has_confirmation):
             self.receive(call._replace(name=verb, arguments=[uri, {"uses": namespace + action, "as": name}]))
 
-    def group(self, attributes: Attributes, routes: Any) -> None:
-        self.groups.append(attributes)
+    @contextmanager
+    def within(self, group: Attributes) -> Iterator[None]:
+        self.groups.append(group)
         try:
+            yield
+        finally:
+            self.groups.pop()
+
+    def group(self, attributes: Attributes, routes: Any) -> None:
+        with self.within(attributes):
             for body in listed(routes):
                 if isinstance(body, Closure):
                     self.interpreter.run_closure(body, Class("Route"))
                 else:
                     self.interpreter.run_file(body, {"$router": Class("Route")})
-        finally:
-            self.groups.pop()
 
     def table(self) -> list[Route]:
         """As in Laravel, a route takes the place of an earlier one with the same methods and address."""

@@ -60,11 +60,13 @@ class Route:
         return re.compile((pattern + re.escape(uri[at:])).replace(GAP, "[^/]+").rstrip("/") + "/?")
 
     def matches(self, url_path: str) -> bool:
+        if self.uri == GAP:  # it could be any address, but most likely it is the route's name
+            return url_path.strip("/") == self.name
         return bool(self._pattern.fullmatch(url_path))
 
     @property
     def is_catch_all(self) -> bool:
-        return self.uri != "/" and not _PARAMETER.sub("", self.uri).strip("/")
+        return self.uri not in ("/", GAP) and not _PARAMETER.sub("", self.uri).strip("/" + GAP)
 
 
 def _segment(where: str) -> str:

@@ -21,7 +21,7 @@ class Use(NamedTuple):
 def canonical(kind: str, name: str) -> str:
     """The one spelling under which a name is filed."""
     if kind == "view":
-        return name.replace("/", ".").removesuffix(".blade.php")
+        return name.replace("/", ".").removesuffix(".blade.php").lstrip(".")
     if kind == "import":
         return name.removesuffix("/index").rpartition("/")[2].partition(".")[0]
     return name
@@ -88,7 +88,10 @@ class Symbols:
     def method(self, class_name: str, name: str) -> tuple[str, Chunk] | None:
         for owner in self.lineage(class_name):
             found = self.find_class(owner)
-            chunks = [chunk for chunk in self.snapshot.files[found[0]].chunks if chunk.symbol == name] if found else []
+            own = self.snapshot.files[found[0]].chunks if found else []
+            chunks = [chunk for chunk in own if chunk.kind == "function" and chunk.symbol.lower() == name.lower()]
             if found and chunks:
-                return found[0], Chunk("function", name, chunks[0].first_line, chunks[-1].last_line, chunks[0].doc)
+                return found[0], Chunk(
+                    "function", chunks[0].symbol, chunks[0].first_line, chunks[-1].last_line, chunks[0].doc
+                )
         return None

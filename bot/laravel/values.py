@@ -118,6 +118,7 @@ PURE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "isset": lambda value: value is not None,
     "empty": lambda value: not value,
     "env": lambda _name, default=None: default,
+    "RoutePath::for": lambda _name, default: default,
     "Str::plural": inflection.pluralize,
     "Str::singular": inflection.singularize,
     "Str::studly": lambda words: inflection.camelize(words.replace("-", "_")),

@@ -2,16 +2,19 @@
 
 import posixpath
 import re
+from collections import Counter
 from functools import cached_property
 
 import inflection
 
 from bot.laravel.application import Application
+from bot.laravel.packages import AUTH_FORMS
 from bot.laravel.symbols import Symbols, canonical
 
-_VIEW_FILE = re.compile(r"(\.blade)?\.php$|\.twig$")
+_NOT_IN_A_NAME = re.compile(r"(\.blade)?\.php$|\.twig$|⚡[\ufe0e\ufe0f]?")  # Livewire marks its files with the last
 _SCRIPT_FILE = re.compile(r"(/index)?\.(vue|[jt]sx?|svelte|mjs)$")
 _PAGE = re.compile(r"(?:^|/)[Pp]ages/(.+)\.(?:vue|[jt]sx?|svelte)$")
+_LEAST_EVIDENCE = 8  # in views
 
 
 def _studly(name: str) -> str:
@@ -33,11 +36,25 @@ class Views:
                     found.setdefault(f"{namespace}::{name}" if namespace else name, path)
                     if published:
                         found[f"{published[1]}::{published[2]}"] = path
-        return found
+        return self._in_undeclared_folder(found) | found
+
+    def _in_undeclared_folder(self, known: dict[str, str]) -> dict[str, str]:
+        """A theme, or a `resources` folder that was moved, holds most of the views that are found nowhere else."""
+        lacking = {name for name in self._symbols.names("view") if name not in known and "::" not in name}
+        least = _LEAST_EVIDENCE if known else 1
+        if len(lacking) < least:
+            return {}
+        votes: Counter[str] = Counter()
+        for path in (path for path in self._files if path.endswith(".blade.php")):
+            steps = path.removesuffix(".blade.php").split("/")
+            votes.update("/".join(steps[:at]) for at in range(1, len(steps)) if ".".join(steps[at:]) in lacking)
+        (folder, best), (_, second), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
+        return self._below(folder) if best >= max(least, len(lacking) / 2, 2 * second) else {}
 
     def _below(self, folder: str) -> dict[str, str]:
-        inside = (path for path in self._files if path.startswith(folder + "/") and path.endswith((".php", ".twig")))
-        return {_VIEW_FILE.sub("", path[len(folder) + 1 :]).replace("/", "."): path for path in inside}
+        inside = [path for path in self._files if path.startswith(folder + "/") and path.endswith((".php", ".twig"))]
+        inside.sort(key=lambda path: path.endswith(".blade.php"))  # `a.blade.php` goes before `a.php`
+        return {_NOT_IN_A_NAME.sub("", path[len(folder) + 1 :]).replace("/", "."): path for path in inside}
 
     @cached_property
     def names(self) -> dict[str, list[str]]:
@@ -98,6 +115,7 @@ class Views:
         files = (
             self.paths.get(f"{prefix}{separator}{folder}{spelling}")
             or self._component_files.get(f"{prefix}{separator}{spelling}")
+            or (self.paths.get(f"components.{spelling}") if not prefix else None)
             for spelling in spellings
         )
         return next(filter(None, files), self.paths.get(alias) if alias != name else None)
@@ -115,7 +133,10 @@ class Views:
         return shortest[0] if len(shortest) == 1 else None
 
     def implicit_view(self, path: str) -> str | None:
-        """The view that a Livewire class shows when it names none."""
+        """The view that a Livewire class or a sign-in controller shows when it names none."""
+        for defined in self._symbols.snapshot.facts(path).classes:
+            for method, view in (AUTH_FORMS[base] for base in defined.bases if base in AUTH_FORMS):
+                return None if self._symbols.method(defined.name, method) else self.paths.get(view)
         found = re.search(r"/Livewire/(.+)\.php$", path)
         return (
             self.paths.get("livewire." + inflection.dasherize(inflection.underscore(found[1])).replace("/", "."))

@@ -21,6 +21,7 @@ class Code(Struct, array_like=True, frozen=True):
 class Program(Struct, array_like=True):
     body: list[Code] = []
     members: dict[str, Code] = {}  # "Class::method", "Class::$property" and "Class::CONSTANT"
+    attributes: dict[str, list[Code]] = {}  # of "Class::" and "Class::method", each as a call of its class
 
 
 _SAME_SHAPE = {
@@ -49,7 +50,7 @@ def read_program(_format: str, content: bytes | None) -> Program:
     root = parse("php", content or b"")
     reader = _Reader(PhpFile(root, content or b""))
     try:
-        return Program([reader.code(node) for node in parts(root)], reader.members)
+        return Program([reader.code(node) for node in parts(root)], reader.members, reader.attributes)
     except (RecursionError, IndexError, ValueError):
         return Program()
 
@@ -58,6 +59,7 @@ class _Reader:
     def __init__(self, php: PhpFile) -> None:
         self.php, self.lines = php, Lines(php.content)
         self.members: dict[str, Code] = {}
+        self.attributes: dict[str, list[Code]] = {}
 
     def code(self, node: Node | None) -> Code:
         if node is None:
@@ -71,7 +73,9 @@ class _Reader:
 
     def _arguments(self, call: Node) -> list[Code]:
         return [
-            self._at(value, "label", self.php.text(label), [self.code(value)]) if label else self.code(value)
+            self._at(label.parent or value, "label", self.php.text(label), [self.code(value)])
+            if label
+            else self.code(value)
             for label, value in arguments(call)
         ]
 
@@ -134,11 +138,21 @@ class _Reader:
 
     def _read_members(self, node: Node) -> None:
         owner = self.php.declared_name(node)
+        self._read_attributes(f"{owner}::", node)
         for member in parts(node.child_by_field_name("body")):
             if member.type == "method_declaration":
-                self.members[f"{owner}::{self.php.field(member, 'name')}"] = self.code(member)
+                method = f"{owner}::{self.php.field(member, 'name')}"
+                self.members[method] = self.code(member)
+                self._read_attributes(method, member)
             for element in parts(member):
                 if element.type in ("property_element", "const_element"):
                     name, *value = parts(element)
                     default = self.code(value[0]) if value else self._at(element, "constant", "null", [])
                     self.members[f"{owner}::{self.php.text(name)}"] = default
+
+    def _read_attributes(self, owner: str, node: Node) -> None:
+        for group in parts(node.child_by_field_name("attributes")):
+            self.attributes.setdefault(owner, []).extend(
+                self._at(one, "attribute", self.php.class_name(parts(one)[0]), self._arguments(one))
+                for one in parts(group)
+            )
