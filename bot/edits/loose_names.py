@@ -44,7 +44,7 @@ def follow_strings(workspace: Workspace, kind: str, old: str, new: str, splices:
     left = []
     for one in (one for one in found if not _TAKES_A_PARAMETER.fullmatch(one.text.role)):
         if _can_know(codebase, kind, one) and (
-            _is_taken_as(codebase, kind, one.text.role) or (has_one_meaning and one.text.value == old)
+            _is_taken_as(codebase, kind, old, one.text.role) or (has_one_meaning and one.text.value == old)
         ):
             splices[one.path].append(Splice(one.text.start, one.text.end, spellings[one.text.value].encode()))
         elif is_distinct:
@@ -86,12 +86,13 @@ def _can_know(codebase: Codebase, kind: str, found: Occurrence) -> bool:
     return kind == "route" and any(not path.endswith((".php", ".twig")) for paths in users for path in paths)
 
 
-def _is_taken_as(codebase: Codebase, kind: str, role: str) -> bool:
+def _is_taken_as(codebase: Codebase, kind: str, name: str, role: str) -> bool:
     """By the name of what receives the string, or because the application hands it such names elsewhere too."""
     if not role:
         return False
-    if _TAKES[kind].search(role.partition("'")[0] if role.startswith(COMPARED_ROLE) else role):
-        return True
+    receiver = role.partition("'")[0] if role.startswith(COMPARED_ROLE) else role
+    if said := [other for other, words in _TAKES.items() if words.search(receiver)]:
+        return kind in said
 
     # A function of the application's own that hands its argument on, as in `route($name)`.
     passing = (use for use in codebase.graph.symbols.uses(kind, "") if not codebase.snapshot.facts(use.path).classes)
@@ -102,10 +103,13 @@ def _is_taken_as(codebase: Codebase, kind: str, role: str) -> bool:
     if not role.endswith("()") or _takes_other_names(role):
         return False
     given = codebase.part("arguments", lambda _: _arguments(codebase)).get(role, set())
-    names = set(codebase.graph.names_of(kind))
-    known = {value for value in given if canonical(kind, value) in names}
-    addresses = {route.uri for route in codebase.graph.routes}  # a name may well be its route's address too
-    return len(known) > 0.6 * len(given) and len(known - addresses) > 1
+    graph = codebase.graph
+    known = {value for value in given if canonical(kind, value) in graph.names_of(kind)}
+    # A name may well be its route's address too, or a plain word, or the name of both a route and its view.
+    telling = known - {route.uri for route in graph.routes}
+    rivals = [graph.names_of(other) for other in _TAKES if other != kind and name in graph.names_of(other)]
+    is_told = any(not value.isalpha() for value in telling.difference(*rivals))
+    return len(known) > 0.6 * len(given) and len(telling) > 1 and is_told
 
 
 def _arguments(codebase: Codebase) -> dict[str, set[str]]:

@@ -29,6 +29,7 @@ class SetTranslation(_Operation, frozen=True):
     key: str
     locale: str
     text: str
+    in_json: bool = False  # a new key goes into the locale's JSON file, whatever it looks like
 
 
 class ExtractText(_Operation, frozen=True):
@@ -105,7 +106,7 @@ class CannotError(Exception):
 
 
 def stored(operations: list[Operation]) -> list[StoredOperation]:
-    return [msgspec.to_builtins(operation) for operation in operations]
+    return [msgspec.to_builtins(operation, enc_hook=str) for operation in operations]
 
 
 def restored(operations: list[StoredOperation]) -> list[Operation]:

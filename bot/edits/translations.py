@@ -23,7 +23,7 @@ def set_translation(workspace: Workspace, operation: SetTranslation) -> None:
         literal = _literal(operation.text, existing.path, content, content[existing.entry.start :])
         workspace.splice(existing.path, [Splice(existing.entry.start, existing.entry.end, literal)], why)
     else:
-        path, inner = _home(graph, key, locale)
+        path, inner = _home(graph, key, locale, operation.in_json)
         # `json_encode` writes an empty set of translations as a list.
         if not workspace.exists(path) or workspace.read(path).strip() in (b"", b"[]"):
             workspace.write(path, b"{\n}\n" if path.endswith(".json") else b"<?php\n\nreturn [\n];\n", why)
@@ -46,7 +46,7 @@ def mention_users(workspace: Workspace, key: str, path: str) -> None:
         workspace.tell(workspace.reasons[path], note("reason_used_in", place=users[0]))
 
 
-def _home(graph: Graph, key: str, locale: str) -> tuple[str, str]:
+def _home(graph: Graph, key: str, locale: str, in_json: bool) -> tuple[str, str]:
     """The file that a new key belongs in, which may not exist yet, and the key within that file."""
     translations = graph.translations
     if not re.fullmatch(r"[a-z]{2,3}([_-]\w+)*", locale):
@@ -54,9 +54,11 @@ def _home(graph: Graph, key: str, locale: str) -> tuple[str, str]:
     group, inner = split_key(key)
     source = translations.source_locale
     elsewhere = next(iter(translations.find_anywhere(key)), None)
-    if elsewhere:
+    if in_json:
+        elsewhere, group, inner = None, "", key
+    elif elsewhere:
         source, group, inner = elsewhere.locale, translations.group_of[elsewhere.path], elsewhere.entry.key
-    elif not inner or " " in key or (not translations.files(source, group) and _has_dotted_json(graph, source, group)):
+    elif not inner or " " in key or (not translations.files(source, group) and _prefers_json(graph, source, group)):
         group, inner = "", key
     models = [elsewhere.path] if elsewhere else translations.files(source, group)
     if (models and "/vendor/" not in models[0]) or elsewhere:
@@ -76,9 +78,11 @@ def _home(graph: Graph, key: str, locale: str) -> tuple[str, str]:
     return (f"{base}/{locale}/{group}.php" if group else f"{base}/{locale}.json"), inner
 
 
-def _has_dotted_json(graph: Graph, locale: str, group: str) -> bool:
-    paths = graph.translations.files(locale, "")
-    return any(key.startswith(group + ".") for path in paths for key in graph.translations.entries(path))
+def _prefers_json(graph: Graph, locale: str, group: str) -> bool:
+    """The locale has nothing but JSON files, or keeps keys of this group in one."""
+    translations, paths = graph.translations, graph.translations.files(locale, "")
+    has_only_json = bool(paths) and len(paths) == len(translations.locales[locale])
+    return has_only_json or any(key.startswith(group + ".") for path in paths for key in translations.entries(path))
 
 
 def _literal(text: str, path: str, content: bytes, like: bytes) -> bytes:

@@ -76,7 +76,8 @@ class Subjects:
         host = _HOST.match(name)
         is_address = "://" in name or bool(host)
         files = self.files(name) if not is_address and re.search(r"\w[./_-]\w|[a-z][A-Z]", name) else []
-        if is_address or name.startswith("/") or ("/" in name and not files):
+        is_known = files or name in graph.named_routes or graph.translations.find_anywhere(name)
+        if is_address or name.startswith("/") or ("/" in name and not is_known):
             routes = match_url(graph.routes, name[host.end() :] if host else name, method)
             routes = [
                 route for route in routes if is_address or not route.is_catch_all or "{" in name or name[0] == "/"

@@ -78,8 +78,11 @@ def _comparison(request: Request, number: Token) -> tuple[str, int] | None:
         return None
     is_longer = "longer" in words[-1].cues
     before = [token for token in request.clause_of(number) if token.at < words[-1].at]
-    if has(before, "must") and not has(request.clause_of(number), "not", "bounding", "rejecting"):
+    is_denied = has(request.clause_of(number), "not", "bounding", "rejecting")
+    if has(before, "must") and not is_denied:
         return ("min", 1) if is_longer else ("max", -1)
+    if has(before, "may") and not is_denied:
+        return "", 0  # "may be longer than 255" lifts a limit and gives no other
     return ("max" if is_longer else "min"), 0  # it is denied, or describes what goes wrong now
 
 

@@ -256,6 +256,8 @@ def _stated(request: Request, setting: Setting, present: str, tokens: list[Token
         languages := [token for token in words if token.value_of("language") and request.locales(token)[0] != bare]
     ):
         return languages[-1], request.locales(languages[-1])[0]
+    if setting.key.endswith("locale") and (codes := [token for token in words if _is_locale_code(request, token)]):
+        return codes[-1], codes[-1].text
     introduced = [token for token in words if _is_introduced(request, token)]
     introduced = [token for token in introduced if token.kind != "word"] or introduced
     return (introduced[0], introduced[0].text) if len({token.text for token in introduced}) == 1 else None
@@ -279,3 +281,9 @@ def _is_introduced(request: Request, token: Token) -> bool:
     return (
         ((is_after_to and is_last) or is_before_verb) and not is_ordinary and has(request.sentence_of(token), *ORDERS)
     )
+
+
+def _is_locale_code(request: Request, token: Token) -> bool:
+    """`en` and `de` are words too, but not at the end of an order."""
+    is_last = all(other.kind == "mark" for other in request.after(token, 1))
+    return is_last and has(request.before(token, 1), "to") and token.text in request.graph.translations.locales

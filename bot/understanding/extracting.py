@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from bot.core.notes import note
-from bot.edits.operations import ExtractText, Helper, Operation, SetTranslation
+from bot.edits.operations import ExtractText, Helper, Operation
 from bot.source.literals import fold
 from bot.source.selection import language_of, locale_of
 from bot.understanding.bare_texts import is_label
-from bot.understanding.locales import known_locale, named_locales, with_locales
+from bot.understanding.locales import known_locale, named_locales, new_translation, with_locales
 from bot.understanding.locating import locate
 from bot.understanding.request import Request, UnclearError
 from bot.understanding.scope import Scope, read_scope
@@ -21,6 +21,8 @@ Keys = list[tuple[Token, str]]
 
 def hard_coded_to_move(request: Request, quotes: list[Token], keys: Keys) -> list[Token]:
     fixed = list({fold(quote.text): quote for quote in quotes[::-1] if _is_hard_coded(request, quote)}.values())[::-1]
+    if quotes and keys and not fixed and _is_said_to_be_hard_coded(request, quotes[0], keys[0][1]):
+        return quotes[:1]  # so that the answer is "not found", and not a key that nothing uses
     is_possible = fixed and (keys or len(quotes) == 1 or has(request.tokens, "translation"))
     return fixed if is_possible and _wants_extraction(request, fixed[0], keys) else []
 
@@ -44,6 +46,11 @@ def _is_hard_coded(request: Request, token: Token) -> bool:
     return any(
         not match.found.key for target in targets_of(request.codebase, token.text, Scope()) for match in target.matches
     )
+
+
+def _is_said_to_be_hard_coded(request: Request, quote: Token, key: str) -> bool:
+    words = [token for token in request.sentence_of(quote) if token.text not in _HELPERS]
+    return has(words, "hardcoded") and not request.graph.translations.find_anywhere(key)
 
 
 def _wants_extraction(request: Request, fixed: Token, keys: Keys) -> bool:
@@ -77,7 +84,7 @@ def _extraction(request: Request, fixed: Token, keys: Keys, quotes: list[Token])
     key = keys[0][1] if keys else _key_for(request, text)
     held = translations.find_anywhere(key)
     operations: list[Operation] = [
-        SetTranslation(key, known_locale(request, locale), quote.text) for quote, locale in given
+        new_translation(request, key, known_locale(request, locale), quote.text) for quote, locale in given
     ]
     if (
         held
@@ -97,11 +104,11 @@ def _extraction(request: Request, fixed: Token, keys: Keys, quotes: list[Token])
             for token in request.tokens
             if (locales := named_locales(request, token))
             and language_of(locales[0]) not in taken
-            and has(request.clause_of(token), "only")
+            and (has(request.clause_of(token), "only") or "/" in token.text)
         ]
         language = language_of_text(request, text, list(dict.fromkeys(languages))) if languages else ""
         own = named[:1] or translations.locales_of(language)[:1] or [language] * bool(language)
-        operations += [SetTranslation(key, locale, text) for locale in own]
+        operations += [new_translation(request, key, locale, text) for locale in own]
     scope = read_scope(request, request.tokens)
     scope.locales, scope.keys = [], []
     scope.unknown = [name for name in scope.unknown if not locale_of(name) and name != key]  # those are to be made

@@ -159,10 +159,15 @@ def _is_telling(request: Request, token: Token) -> bool:
     return (
         token.kind in ("word", "name", "quote")
         and not (is_order or token.cues & {*RULE_CUES, "characters", "should", "form"})
-        and not request.is_excluded(token)
+        and (not request.is_excluded(token) or _is_lacking(request, token))
         and not ("api" in token.cues and has(request.clause_of(token), "also", "both"))
         and not request.subjects(token, "file", "class")
     )
+
+
+def _is_lacking(request: Request, token: Token) -> bool:
+    """`Saving without a name is possible; make it required`."""
+    return has(request.near(token, 2, 0), "without") and has(request.tokens, "required", "optional")
 
 
 def _is_literal(request: Request, token: Token) -> bool:
@@ -178,8 +183,15 @@ def _best_groups(request: Request, sites: list[Site], order: list[Token], contex
         for token in telling
         for sense in request.meanings(token)
     ]
+    positions = [token.at for token in telling for _ in request.meanings(token)]
     exact = {token.text for token in telling if _is_literal(request, token)}
-    field_fits = {field: _field_fit(field, words, exact) for field in {site.rule.field for site in sites}}
+    fields = {site.rule.field for site in sites}
+    field_fits = {field: _field_fit(field, words, positions, exact) for field in fields}
+    if not any(fit for fit, _ in field_fits.values()) or len({site.path for site in sites}) == 1:
+        # A field may be called `q`, or `limit`, which otherwise says nothing or something else.
+        odd = {token.text for token in context if not request.is_filler(token) and token not in telling}
+        odd |= {token.text for token in telling if len(token.text) == 1}
+        field_fits |= {field: (0.9, set()) for field in odd & fields if not field_fits[field][0]}
     scores = {}
     for at, site in enumerate(sites):
         fit, spent = field_fits[site.rule.field]
@@ -194,10 +206,12 @@ def _best_groups(request: Request, sites: list[Site], order: list[Token], contex
         if scores[leader] - score
         < (_TIED if sites[at].rule.field == sites[leader].rule.field else _TIED_WITH_OTHER_FIELD)
     ]
-    return _grouped(_narrowed(request, chosen, context))
+    spelt_out = [site for site in chosen if any(token.text.lower() == site.rule.field for token in order)]
+    is_sole_field = len({site.rule.field for site in spelt_out}) == 1 and sites[leader] in spelt_out
+    return _grouped(_narrowed(request, spelt_out if is_sole_field else chosen, context))
 
 
-def _field_fit(field: str, words: Senses, exact: set[str]) -> tuple[float, set[int]]:
+def _field_fit(field: str, words: Senses, positions: list[int], exact: set[str]) -> tuple[float, set[int]]:
     """How surely the request names the field, and which of its words do so."""
     terms = [stem(word) for word in plain_words(field.rstrip(".*").rpartition(".")[2]) if word != "id"]
     by_term = [
@@ -206,7 +220,11 @@ def _field_fit(field: str, words: Senses, exact: set[str]) -> tuple[float, set[i
     best = [max(values, default=0) for values in by_term]
     if min(best, default=0) < 0.35:
         return 0, set()
-    fit = sum(best) / len(terms) + 0.6 * (len(terms) - 1) + (field in exact) - 0.3 * field.endswith(("_id", "*"))
+    # The parts of `new_password` count together only where the request has them together.
+    places = [[positions[at] for at, value in enumerate(values) if value >= 0.35] for values in by_term]
+    is_together = all(any(abs(one - other) <= 4 for one in places[0] for other in later) for later in places[1:])
+    fit = sum(best) / len(terms) + (0.6 if is_together else -0.3) * (len(terms) - 1)
+    fit += (field in exact) * (1 + field.count(".")) - 0.3 * field.endswith(("_id", "*"))
     return fit, {values.index(max(values)) for values in by_term}
 
 

@@ -9,11 +9,13 @@ from bot.understanding.tokens import ORDERS, VERBS, Token, has
 
 Part = list[Token]
 _RULES = ("max", "min", "required", "optional")
+_BELONGS = ("tests", "docs", "follows", "form", "keep", "not", "only")  # to the change that was read
 _ONLY_WORDING = {*VERBS, "should", "asking", "also", "translation", "key", "hardcoded", "everywhere", "config", "name"}
 
 
 def unread_parts(request: Request) -> list[Part]:
-    return unread_orders(request) + _texts(request) + _arrows(request) + _items(request) + _likewise(request)
+    finders = (unread_orders, _texts, _arrows, _items, _likewise, _tails)
+    return [part for find in finders for part in find(request)]
 
 
 def _is_read(tokens: Part) -> bool:
@@ -26,13 +28,10 @@ def unread_orders(request: Request) -> list[Part]:
     return [
         clause
         for clause in {clause[0].clause: clause for clause in (*request.orders(), *rules)}.values()
-        if not (
-            _is_read(clause)
-            or clause[0].is_aside
-            or has(clause, "tests", "docs", "follows", "form", "keep", "not", "only")
-        )
+        if not (_is_read(clause) or clause[0].is_aside or has(clause, *_BELONGS))
         and _has_own_subject(request, clause)
         and not _introduces(request, clause)
+        and not _is_the_reason(request, clause)
     ]
 
 
@@ -52,12 +51,19 @@ def _introduces(request: Request, clause: Part) -> bool:
     return clause[-1].text == ":" or (has(clause[:5], "change", "rename") and not has(clause, *_RULES))
 
 
+def _is_the_reason(request: Request, clause: Part) -> bool:
+    """`Guests should be able to see it too. Take auth off the route.`"""
+    is_first = not _is_read(request.tokens[: clause[0].at]) and not has(request.after(clause[-1], 1), "and", "also")
+    return is_first and has(clause, "should") and has(clause[1:], "able") and not has(clause[:1], "asking")
+
+
 def _texts(request: Request) -> list[Part]:
     """A new text with no old one, or an old one that is to change "too"."""
 
     def is_left(token: Token) -> bool:
         clause = request.clause_of(token)
-        if token.is_code or request.is_excluded(token) or has(request.near(token, 2, 1), "place"):
+        is_an_example = has(request.near(token, 1, 0), "like") and not has(request.near(token, 3, 0), "asking")
+        if token.is_code or is_an_example or request.is_excluded(token) or has(request.near(token, 2, 1), "place"):
             return False
         if is_screen_text(request, token):
             is_too = has(request.near(token, 3, 1), "also") and not has(request.near(token, 2, 0), "at")
@@ -89,11 +95,34 @@ def _items(request: Request) -> list[Part]:
         for pair in pairs
         for read, left in (pair, pair[::-1])
         if read.is_used and not left.is_used and not request.is_excluded(left)
+        if not _is_read_again(request, read)
         if {one.kind for one in request.subjects(read)} & {one.kind for one in request.subjects(left)}
     ]
+
+
+def _is_read_again(request: Request, name: Token) -> bool:
+    """`A and B look alike. Rename A to C`: the order itself comes later, and is about one of them."""
+    later = request.tokens[request.sentence_of(name)[-1].at + 1 :]
+    return not has(request.sentence_of(name), *ORDERS) and any(one.is_used and one.text == name.text for one in later)
 
 
 def _likewise(request: Request) -> list[Part]:
     """`Same for the users` asks for a change that is like the one read, and is not it."""
     parts = (list(dropwhile(lambda token: "same" not in token.cues, clause)) for clause in request.clauses)
     return [part for part in parts if part and not (_is_read(part) or has(part, "tests", "keep"))]
+
+
+def _tails(request: Request) -> list[Part]:
+    """`…and let the rate follow demand`: whatever its verb, what an "and" adds to an order is an order or a place."""
+    last = max((token for token in request.tokens if token.is_used), key=lambda token: token.at, default=None)
+    rest = [token for token in request.clause_of(last) if token.at > last.at] if last else []
+    following = request.after(rest[-1], 30) if rest else []
+    rest += [token for token in following if token.clause == following[0].clause and has(following[:1], "and")]
+    tail = list(dropwhile(lambda token: "and" not in token.cues, rest))[1:]
+    unknown = [
+        token
+        for token in tail
+        if token.kind == "word" and not (token.cues or request.is_filler(token) or request.locales(token))
+    ]
+    is_harmless = has(tail[:1], "at", "the") or has(tail[:3], "place") or has(tail, *_BELONGS)
+    return [tail] if len(unknown) > 1 and len(tail) > 3 and not is_harmless else []

@@ -1,10 +1,12 @@
 """Which language a request gives each of its texts."""
 
+import re
 from collections.abc import Container
 from itertools import pairwise
 
 from bot.core.language import LANGUAGES
 from bot.core.notes import note
+from bot.edits.operations import SetTranslation
 from bot.source.selection import language_of, locale_of
 from bot.understanding.request import Request, UnclearError
 from bot.understanding.targets import language_of_text
@@ -62,6 +64,8 @@ def _are_together(request: Request, one: Token, other: Token) -> bool:
 
 def named_locales(request: Request, token: Token) -> list[str]:
     files = [locale_of(place.path) for subject in request.subjects(token, "file") for place in subject.places]
+    folder = re.fullmatch(r"(?:.*/)?lang/([\w-]+)/?", token.text)
+    files = files or ([folder[1]] if folder and folder[1] in request.graph.translations.locales else [])
     return request.locales(token) or (files if len(files) == 1 and files[0] else [])
 
 
@@ -70,6 +74,11 @@ def known_locale(request: Request, locale: str) -> str:
     if locales and locale not in locales and not has(request.tokens, "add"):
         raise UnclearError(note("locale_unknown", locale=locale, locales=list(locales)))
     return locale
+
+
+def new_translation(request: Request, key: str, locale: str, text: str) -> SetTranslation:
+    in_json = any(re.fullmatch(rf"(.*\blang/)?{re.escape(locale)}\.json", token.text) for token in request.tokens)
+    return SetTranslation(key, locale, text, in_json)
 
 
 def named_languages(request: Request) -> set[str]:

@@ -68,6 +68,8 @@ def _apart(targets: list[Target]) -> list[Target]:
 
 def _the_one(targets: list[Target], scope: Scope) -> tuple[list[Target], bool]:
     """The target that the request singles out, or the candidates; and whether that is sure."""
+    if scope.is_one and not scope.places and (scope.is_indefinite or not scope.words) and len(targets) > 1:
+        return _apart(targets), False  # the asker knows of several, and has not said which
     targets = _nearest(by_description(targets, scope), scope)
     targets = [target for target in targets if target.shown_at] or targets
     others = set(ELEMENTS) - scope.elements if scope.elements else set()
@@ -142,7 +144,13 @@ def _nearest(targets: list[Target], scope: Scope) -> list[Target]:
 def _shared_beyond(targets: list[Target], scope: Scope) -> Note | None:
     """A key changes wherever it is used, also outside the place that the request names."""
     key = next((target.key or target.translated_sentence for target in targets), "")
-    if not key or scope.keys or not (scope.is_only_there or (scope.is_placed and not scope.is_everywhere)):
+    names_only_lang_files = bool(scope.places) and not scope.is_placed
+    if (
+        not key
+        or scope.keys
+        or names_only_lang_files
+        or not (scope.is_only_there or (scope.is_placed and not scope.is_everywhere))
+    ):
         return None
     users = (use.place for use in targets[0].codebase.graph.symbols.uses("key", key) if not is_test(use.path))
     outside = {place.path for place in users if distance_in(scope.places, place) is None}

@@ -38,6 +38,7 @@ def new_numbers(request: Request, tokens: list[Token], present: Set[str]) -> lis
     if ranges:
         return ranges[-1]
     for is_likelier in (
+        lambda token: not has(request.near(token, 2, 1), "keep"),
         lambda token: token.text not in present,
         lambda token: not token.is_aside,
         lambda token: not has(request.near(token, 2, 0), "present", "instead"),

@@ -54,7 +54,8 @@ def _is_bound(request: Request) -> bool:
     values = [token for token in used if token.kind == "number"]
     sentences = {token.sentence: request.sentence_of(token) for token in values or used}.values()
     is_story = len(request.tokens) > _LONGEST_BARE_ORDER
-    if used and is_story and not any(has(tokens, *_ASKS) for tokens in sentences):
+    is_named = any(request.subjects(token, "config", "env") for token in used)
+    if used and is_story and not is_named and not any(has(tokens, *_ASKS) for tokens in sentences):
         return False
     if values and is_story and not any(_is_ordered(request, value) for value in values):
         return False
@@ -71,7 +72,13 @@ def _is_ordered(request: Request, value: Token) -> bool:
     """`naar 200` or `moet 200 zijn`, but not `ik zie regels van 200 dagen oud`."""
     cues = ("change", "add", "should", "arrow", "instead", "max", "min", "bounding", "config", "characters")
     leads_to_it = any(token.text.lower() in _TO for token in request.before(value, 1))
-    return leads_to_it or has(request.clause_of(value), *cues) or has(request.sentence_of(value), "change", "should")
+    is_asked = has(request.sentence_of(value)[:1], "asking") and has(request.before(value, 1), "to")
+    return (
+        leads_to_it
+        or is_asked
+        or has(request.clause_of(value), *cues)
+        or has(request.sentence_of(value), "change", "should")
+    )
 
 
 def _lead_in(request: Request, token: Token, count: int) -> list[Token]:
@@ -84,10 +91,18 @@ def _is_landmark(request: Request, quote: Token) -> bool:
     """`naast "Opslaan"`, `below the button "Save"`."""
     for word in _lead_in(request, quote, 4):
         if "beside" in word.cues:
-            return True
+            return not _has_a_successor(request, quote)
         if not word.cues & {"the", *_THINGS}:
             break
     return False
+
+
+def _has_a_successor(request: Request, quote: Token) -> bool:
+    """`Above the table it says "Due"; "Due on" is better`: nothing is added or moved."""
+    is_placing = has(request.tokens, "add", "gaining", "moving", "showing", "a") or has(
+        request.clause_of(quote), *_ASKS
+    )
+    return not is_placing and has(request.tokens, "rather", "change", "instead")
 
 
 def _is_to_be_made(request: Request, quote: Token, is_new: bool) -> bool:

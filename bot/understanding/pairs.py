@@ -1,7 +1,7 @@
 """Which text in a request is the old one, and which the new."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from bot.understanding.request import Request
@@ -26,9 +26,11 @@ def link(request: Request, first: Token, second: Token) -> Pair:
     if has(request.near(first, 4, 0), "instead") and not has(
         request.near(second, 4, 0)[-len(between) or 4 :], "instead"
     ):
-        earlier = [token for token in request.near(first, 6, 0) if token.kind == first.kind]
+        lead_in = takewhile(lambda token: "and" not in token.cues, request.near(first, 6, 0)[::-1])
+        earlier = [token for token in lead_in if token.kind == first.kind]
         return Pair(first, second, POSSIBLE if earlier else CERTAIN)
-    if has(words[-5:], "instead"):
+    is_preferred = has(request.near(first, 3, 0), "rather") and len(words) == 1 and has(words, "than")
+    if has(words[-5:], "instead") or is_preferred:
         return Pair(second, first, CERTAIN)
     if has(words[-1:], "not") and is_adjacent and not has(words, "but"):
         return Pair(second, first, LIKELY)
@@ -67,8 +69,9 @@ def pair_up(request: Request, tokens: list[Token], exists: Callable[[Token], boo
     pairs: list[Pair] = []
     for pair in sorted(links, key=lambda pair: (-pair.strength, not exists(pair.old), exists(pair.new))):
         if not any({pair.old, pair.new} & {other.old, other.new} for other in pairs):
-            if pair.strength == POSSIBLE and not exists(pair.old) and exists(pair.new):
-                pair = Pair(pair.new, pair.old, POSSIBLE)
+            is_open = pair.strength == POSSIBLE or has(request.near(pair.new, 3, 0), "present")
+            if is_open and not exists(pair.old) and exists(pair.new):
+                pair = Pair(pair.new, pair.old, pair.strength)
             pairs.append(pair)
     # "A" and "B" both become "C".
     for first, second in reversed(list(pairwise(tokens))):

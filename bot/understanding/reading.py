@@ -27,7 +27,8 @@ from bot.understanding.validating import read_rules
 
 _WH_QUESTION = re.compile(
     r"(?:^|[.!?:,\n] *|\b(?:op|in|van|uit|met|on|from|auf|en|and|und) )(waar(?:om|door|vandaan)?|wat|wie"
-    r"|hoe\w*|welke?|wanneer|wh(?:at|ere|o|y|ich)|how|wo(?:her|durch)?|welche\w*|wer|warum|wann)\b[^.!?\n]*(?:\?|$)",
+    r"|hoe\w*|welke?|wanneer|wh(?:at|ere|o|y|ich)|how|wo(?:her|durch)?|welche\w*|wer|warum|wann)\b"
+    r"(?! (?:about|dacht je van|vind je van|wäre es mit|wär's mit) x\b)[^.!?\n]*(?:\?|$)",  # those suggest a text
     re.IGNORECASE,
 )
 # The readers that need the least doubt go first, and each leaves the next what it has not used.

@@ -34,20 +34,22 @@ def read_renames(request: Request) -> Iterator[list[Operation]]:
             and has(sentences, "change", "should", "instead")
             and not has(sentences, "add")
         )
+        is_kind_said = has(request.near(old, 2, 1), "route", "view")
         is_renaming = has(sentences, "rename") or (
             not has_texts and (is_announced or has(sentences, "naming", "arrow"))
         )
         if (
             not is_renaming
-            or (request.subjects(new, "key", "config") and not has(sentences, "rename"))
+            or (request.subjects(new, "key", "config") and not has(sentences, "rename") and not is_kind_said)
             or (strength < LIKELY and not meanings)
         ):
             continue
-        if not meanings and not has(sentences, "route", "view"):
+        if not meanings and not (has(sentences, "route", "view") and (is_kind_said or not has_text)):
             continue
         is_plain = new.kind != "quote" and not re.search(r"\.|[a-z][A-Z]", new.text)
         is_said = has(request.before(new, 1), "name") or has(request.clause_of(new), "rename")
-        is_vague = not is_said and (strength < LIKELY or old.sentence != new.sentence)
+        is_ordered = has(request.sentence_of(old), "change", "rename", "naming", "arrow") or is_kind_said
+        is_vague = not is_said and (strength < LIKELY or old.sentence != new.sentence or not is_ordered)
         if (is_plain and is_vague) or (has_text and has(request.tokens, "key", "translation")):
             continue
         request.use(*(token for token in names if token.text in (old.text, new.text)))
@@ -62,15 +64,15 @@ def _rename(request: Request, old: Token, new: Token, meanings: list[tuple[str, 
     if not meanings:
         raise UnclearError(
             note("name_not_found", name=old.text),
-            choices=[_choice(request, kind, name, new) for kind, name in _near(request, old, new)],
+            choices=[_choice(request, kind, name, old, new) for kind, name in _near(request, old, new)],
         )
     said = _kind_said(request, old, new)
-    if old.kind == "word" and has(request.tokens, "one"):
+    if old.kind == "word" and has(request.tokens, "one", "one_of"):
         meanings = [
             ("view", name) for name in request.graph.views.paths if name.rpartition(".")[2] == old.text
         ] or meanings
     choices = [
-        _choice(request, kind, name, new) for kind, name in [one for one in meanings if one[0] == said] or meanings
+        _choice(request, kind, name, old, new) for kind, name in [one for one in meanings if one[0] == said] or meanings
     ]
     if len(choices) > 1 or (said and said != meanings[0][0] and len(meanings) == 1):
         raise UnclearError(note("name_ambiguous", name=old.text), choices=choices)
@@ -91,7 +93,7 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
         has(request.before(token, 1), "to", "should", "name")
         and token.text[0].islower()
         and all(other.kind == "mark" or other.cues or request.is_filler(other) for other in request.after(token, 1))
-        and not has(request.near(token, 2, 0)[:1], "one")
+        and not has(request.near(token, 2, 0)[:1], "one", "one_of")
     )
     return bool(_meanings(request, token)) or (
         is_new and not token.cues & {"route", "view", "name", "tests", "follows", "rename", "change"}
@@ -136,18 +138,14 @@ def _near(request: Request, token: Token, new: Token) -> list[tuple[str, str]]:
     ]
 
 
-def _choice(request: Request, kind: str, old: str, new: Token) -> Choice:
+def _choice(request: Request, kind: str, old: str, written: Token, new: Token) -> Choice:
     if kind == "route":
         return Choice(note("option_route", name=old), [old, "route"], [RenameRoute(old, new.text)])
     name = re.sub(r"^.*\bviews/|(\.blade)?\.php$|^<|/?>$", "", new.text).replace("/", ".")
     if name.startswith("x-") and "components." in old:
         name = old.partition("components.")[0] + "components." + name.removeprefix("x-")
     # A shorter name keeps the folders that the request also left out of the old one.
-    written = next(
-        (token.text for token in request.tokens if token.at < new.at and ("view", old) in _meanings(request, token)),
-        old,
-    )
-    left_out = old.removesuffix(re.sub(r"^.*\bviews/|(\.blade)?\.php$", "", written).replace("/", "."))
+    left_out = old.removesuffix(re.sub(r"^.*\bviews/|(\.blade)?\.php$", "", written.text).replace("/", "."))
     folder, _, last = old.rpartition(".")
     if left_out != old and left_out and not name.startswith(left_out):
         name = left_out + name

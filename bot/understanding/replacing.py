@@ -43,7 +43,7 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
         else unquoted_pairs(request, quotes)
     )
     if not has(request.tokens, *ORDERS, "instead", "to"):
-        pairs = [pair for pair in pairs if is_screen_text(request, pair.old) and not is_screen_text(request, pair.new)]
+        pairs = [pair for pair in pairs if _is_new_wording(request, pair)]
     pairs = [_misspelt_first(request, pair) for pair in pairs if not _is_story(request, pair)]
     # A weak link between two more quotes is story, once a sure one has been found.
     sure = [pair for pair in pairs if pair.strength > POSSIBLE] or pairs[:1]
@@ -78,6 +78,10 @@ def read_replacements(request: Request) -> Iterator[list[Operation]]:
             yield operations + (in_docs(request, old, new, operations) if request.wants("docs") else [])
 
 
+def _is_new_wording(request: Request, pair: Pair) -> bool:
+    return is_screen_text(request, pair.old) and not is_label(request.codebase, pair.new.text)
+
+
 def _is_one_more(request: Request, pair: Pair) -> bool:
     """`…, en van "A" ook "B"`: in one clause, a text that the application has and one that it lacks."""
     is_close = pair.old.clause == pair.new.clause and not request.is_excluded(pair.old)
@@ -86,7 +90,9 @@ def _is_one_more(request: Request, pair: Pair) -> bool:
 
 def _misspelt_first(request: Request, pair: Pair) -> Pair:
     """'"nciht" instead of "nicht"' can name the fault as well as its cure. The rarer spelling is the fault."""
-    is_described = pair.new.at < pair.old.at and not has(request.sentence_of(pair.new), *VERBS, "should")
+    is_described = pair.new.at < pair.old.at and (
+        has(request.tokens, "typo") or not has(request.sentence_of(pair.new), *VERBS, "should")
+    )
     if is_described and OSA.distance(pair.old.text, pair.new.text) <= 2:
         old, new = (len(request.codebase.texts.containing(token.text)) for token in pair[:2])
         if new and (new < old or not old):
@@ -98,13 +104,14 @@ def _is_story(request: Request, pair: Pair) -> bool:
     """A bug report quotes labels too: 'I press "Save" and it stays on "Draft"'."""
     first, second = sorted(pair[:2], key=lambda token: token.at)
     between, sentences = request.between(first, second), request.sentence_of(first) + request.sentence_of(second)
-    is_ordered = has(sentences, "change", "rename", "instead") or has(request.tokens, "saying")
+    is_ordered = has(sentences, "change", "rename", "instead") or has(request.tokens, "saying", "typo")
+    is_ordered = is_ordered or has(request.near(pair.new, 0, 2), "rather", "courtesy") or _orders_it(request, second)
     if is_ordered or any("arrow" in token.cues and token.text != ">" for token in between):
         return False
     if not has(sentences, *VERBS, "should") and not is_screen_text(request, pair.old):
         return not request.codebase.texts.similar(pair.old.text, cutoff=_MISTYPED)
     is_wished = has(sentences, "should") and (
-        pair.strength == CERTAIN or len(between) < 3 or has(between[-1:], "should")
+        pair.strength == CERTAIN or len(between) < 3 or has(between[-3:], "should")
     )
     if is_label(request.codebase, pair.new.text) and is_label(request.codebase, pair.old.text):
         return not is_wished and not has(request.sentence_of(pair.new)[:1], "should")
@@ -112,6 +119,12 @@ def _is_story(request: Request, pair: Pair) -> bool:
         return has(between + request.sentence_of(first)[:1], "showing")
     is_with = any(token.text.lower() in ("mit", "with") for token in between[-1:])
     return is_with or (pair.strength == POSSIBLE and has(sentences, "gaining", "showing") and not is_wished)
+
+
+def _orders_it(request: Request, last: Token) -> bool:
+    """`… Bitte anpassen!`: an order that has no object of its own."""
+    later = (clause for clause in request.clauses if clause[0].at > last.at and has(clause, "change"))
+    return any(all(token.cues or request.is_filler(token) for token in clause) for clause in later)
 
 
 def _is_rewording(old: str, new: str) -> bool:

@@ -116,14 +116,14 @@ class Request:
             is_kept = has(clause, "keep") and not has(clause, "letting")
             return is_kept or (has(clause, "not") and has(clause, *VERBS, "touch")) or is_elliptic
 
-        def points_back(clause: list[Token]) -> bool:  # "…, die niet."
+        def points_back(clause: list[Token]) -> bool:  # "…, die niet." and "…, don't touch that one."
             words = [token for token in clause if token.kind != "mark"]
-            return (
-                len(words) == 2
-                and self.is_filler(words[0])
-                and "not" in words[1].cues
-                and words[0] is not self.sentence_of(words[0])[0]
+            is_short = len(words) == 2 and self.is_filler(words[0]) and "not" in words[1].cues
+            has_no_object = all(
+                self.is_filler(word) or word.cues & {"not", "keep", "touch", "one", *VERBS} for word in words
             )
+            is_pronoun = denies(clause) and has_no_object and has(clause, "that")
+            return (is_short or is_pronoun) and words[0] is not self.sentence_of(words[0])[0]
 
         clauses = self._clauses.items()
         return {number for number, one in clauses if denies(one)} | {

@@ -28,7 +28,7 @@ class Addressed(NamedTuple):
 
 
 def read_middleware(request: Request) -> Iterator[list[Operation]]:
-    if not has(request.tokens, *VERBS, "should", "middleware", "arrow", "off") and not any(
+    if not has(request.tokens, *VERBS, "should", "middleware", "arrow", "off", "protecting") and not any(
         has(request.sentence_of(token)[:1], "asking") for token in request.tokens if ":" in token.text[1:]
     ):
         return
@@ -129,6 +129,8 @@ def _middleware(request: Request, token: Token, is_listed: bool) -> str | None:
         return aliases[0] if aliases and not is_used_by_class else classes[0]
     name = re.sub(r"-?middleware$", "", name, flags=re.IGNORECASE)
     known = request.codebase.part("middleware", lambda _: known_middleware(graph))
+    if name[:1].isupper() and (of_package := [one for one in known if one.endswith("\\" + name.lstrip("\\"))]):
+        return min(of_package)
     if name.partition(":")[0] not in known or " " in name or (":" in name and name in graph.named_routes):
         return None
     is_plain = token.kind == "word" or request.subjects(token, "route")
@@ -138,7 +140,8 @@ def _middleware(request: Request, token: Token, is_listed: bool) -> str | None:
     is_object = has(request.near(token, 2, 0), "add", "remove", "change") and not has(
         request.near(token, 1, 1), "route"
     )
-    is_object = is_object or has(request.near(token, 0, 1), "off")
+    is_means = has(request.clause_of(token), "protecting") and has(request.near(token, 2, 0), "by", "to")
+    is_object = is_object or is_means or has(request.near(token, 0, 1), "off")
     return name if (is_listed or is_object) and name not in _EVERYDAY_WORDS else None
 
 

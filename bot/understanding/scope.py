@@ -41,6 +41,7 @@ class Scope:
     has_exception: bool = False  # it names, in words, a place to leave out
     is_placed: bool = False  # it names a page or view, and not only a lang file
     is_one: bool = False
+    is_indefinite: bool = False  # "one of the lists": its words fit more than the one that is meant
     is_ordinal: bool = False
     with_parts: bool = False  # also where a longer text on the page quotes it
     is_only_there: bool = False
@@ -77,6 +78,7 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
         elif starts:
             (scope.excluded if is_excluded else scope.places).update(shown_by(request.graph, starts))
             scope.names += [] if is_excluded else [token.text]
+            scope.excluded_words += _senses(request, token) if is_excluded and token.kind == "word" else []
             scope.locales += [locale_of(place.path) for place in starts if locale_of(place.path) and not is_excluded]
         elif keys := request.subjects(token, "key"):
             scope.keys += [] if is_excluded else [keys[0].name]
@@ -100,7 +102,8 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.words += _senses(request, token) if token in described or token.kind in ("url", "quote") else []
             scope.elements |= token.cues & set(ELEMENTS)
             scope.is_everywhere |= "everywhere" in token.cues and not has(request.after(token, 1), "tests")
-            scope.is_one |= "one" in token.cues
+            scope.is_one |= has([token], "one", "one_of")
+            scope.is_indefinite |= "one_of" in token.cues
             scope.is_ordinal |= "ordinal" in token.cues and any(one.is_used for one in request.near(token, 0, 2))
             scope.is_placed |= "place" in token.cues
             scope.with_parts |= "including" in token.cues and not has(request.clause_of(token), "tests")
@@ -115,6 +118,8 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
 def _joins_places(request: Request, join: Token) -> bool:
     """`on create and on edit`, `in the menu as well as the heading`."""
     kinds = ("place", "creating", "updating", *ELEMENTS)
+    if "either" in join.cues:
+        return has(request.near(join, 0, 10), *kinds) and not request.is_excluded(join)
     before, after = (
         [word for word in side if not word.is_used] for side in (request.near(join, 3, 0), request.near(join, 0, 4))
     )
@@ -159,6 +164,8 @@ def _describing_a_place(request: Request, tokens: list[Token]) -> set[Token]:
     """The words after "on the", and those before "page": elsewhere a word such as "users" is only part of the story."""
     found: set[Token] = set()
     for token in tokens:
+        if has(request.near(token, 3, 0), "also") and has(request.sentence_of(token), "anywhere"):
+            continue  # "everywhere, also on the dashboard" rules nothing out
         if "at" in token.cues:
             for word in request.near(token, 0, _PHRASE_LENGTH):
                 if (

@@ -133,6 +133,8 @@ def _mark_clauses(text: str, tokens: list[Token]) -> None:
             is_stop = _ends_sentence(text, token)
             clause, first, sentence = clause + 1, token.at + 1, sentence + is_stop
             depth = 0 if is_stop else max(depth - (token.text == ")"), 0)
+        elif _closes_sentence(token, tokens[token.at + 1 : token.at + 2]):
+            clause, first, sentence, depth = clause + 1, token.at + 1, sentence + 1, 0
 
 
 def _opens_clause(token: Token, earlier: list[Token], later: list[Token]) -> bool:
@@ -152,3 +154,9 @@ def _ends_sentence(text: str, mark: Token) -> bool:
     return not (
         text[mark.end : mark.end + 1].strip() or _ABBREVIATION.search(text[max(mark.start - 5, 0) : mark.start])
     )
+
+
+def _closes_sentence(quote: Token, following: list[Token]) -> bool:
+    """In `…says "Saved." The others may stay`, the full stop within the marks serves for both."""
+    is_stop = quote.kind == "quote" and quote.text.endswith((".", "!", "?"))
+    return is_stop and any(word.kind == "word" and word.text.istitle() for word in following)

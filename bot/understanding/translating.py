@@ -9,7 +9,7 @@ from bot.laravel.translations import split_key
 from bot.source.literals import fold
 from bot.source.selection import language_of, locale_of
 from bot.understanding.extracting import hard_coded_to_move, read_extractions
-from bot.understanding.locales import known_locale, named_languages, translated_into, with_locales
+from bot.understanding.locales import known_locale, named_languages, new_translation, translated_into, with_locales
 from bot.understanding.replacing import texts_in
 from bot.understanding.request import Choice, Request, UnclearError
 from bot.understanding.targets import language_fit, language_of_text
@@ -77,7 +77,8 @@ def _key(request: Request, token: Token) -> str | None:
         if is_new or (token.kind != "word" and translations.find_anywhere(f"{group}.{text}")):
             return f"{group}.{text}"
     if not _KEY.fullmatch(text):
-        return None
+        is_flat = re.fullmatch(r"[a-z]+(_[a-z\d]+)+", text) and translations.files(translations.source_locale, "")
+        return text if is_flat and has(request.near(token, 1, 0), "key") else None
     is_in_a_group = split_key(text)[0] in translations.group_of.values()
     return (
         text
@@ -136,7 +137,7 @@ def _set_key(request: Request, key: str, quotes: list[Token], named: list[Token]
             locale = next(iter(translations.locales_of(language)), language)
         if locale in operations:
             raise UnclearError(note("translation_ambiguous", key=key, locale=locale))
-        operations[locale] = SetTranslation(key, known_locale(request, locale), quote.text)
+        operations[locale] = new_translation(request, key, known_locale(request, locale), quote.text)
     return list(operations.values())
 
 

@@ -3,6 +3,7 @@
 from bot.understanding.bare_texts import is_label, is_screen_text
 from bot.understanding.pairs import POSSIBLE, Pair, pair_up
 from bot.understanding.request import Request
+from bot.understanding.scope import ELEMENTS
 from bot.understanding.tokens import VERBS, Token, has
 
 _LONGEST_UNQUOTED = 8
@@ -64,8 +65,8 @@ def _runs(request: Request) -> list[list[Token]]:
     is_introduced = (
         run
         for run in runs
-        if has(request.before(run[0], 1), *VERBS, "button", "heading", "label")
-        or has(request.after(run[-1], 1), "arrow", "button")
+        if has(request.before(run[0], 1), *VERBS, *ELEMENTS, "widget", "field")
+        or has(request.after(run[-1], 1), "arrow", *ELEMENTS)
     )
     return sorted(
         (run for run in is_introduced if all(token.kind in ("word", "name", "number") for token in run)),

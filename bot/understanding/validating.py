@@ -55,7 +55,9 @@ def _candidates(request: Request, tokens: list[Token]) -> list[Site]:
     sites, numbers = all_sites(request), new_numbers(request, tokens, set())
     if numbers and all(unit_of(request, number, "time") for number in numbers):
         return []  # no rule limits a duration
-    if not numbers or has(tokens, "characters") or not all(counts_things(request, number) for number in numbers):
+    if has(tokens, "characters"):
+        return [site for site in sites if not site.rule.field.endswith("_id") or site.limits]
+    if not numbers or not all(counts_things(request, number) for number in numbers):
         return sites
     is_about_a_page = has(request.sentence_of(numbers[0]), "showing")
     return [site for site in sites if site.is_counted and not site.rule.field.endswith("_id") and not is_about_a_page]
@@ -87,7 +89,9 @@ def _read_one(
     forms = (token for token in context if token.text.lower().startswith("form"))
     with_form = request.wants("form") or any(has(request.clause_of(token), "also", "follows") for token in forms)
     is_attribute_only = has(context, "attribute") and all(
-        "attribute" in token.cues for token in context if "form" in token.cues
+        "attribute" in token.cues and not has(request.near(token, 0, 1), "and")
+        for token in context
+        if "form" in token.cues
     )
     for groups in fields:
         choices = [_choice(group, sites, wanted, with_form, not is_attribute_only) for group in groups]

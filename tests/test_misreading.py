@@ -1,0 +1,140 @@
+"""Requests in which a word, a number or a name stands close to the order and is no part of it."""
+
+import pytest
+
+from bot.core.comments import Command
+from bot.core.outcomes import Question
+from tests.conftest import respond
+from tests.test_edits import REQUEST, V, added
+
+INDEX, CREATE, EDIT = (f"{V}meldingen/{name}.blade.php" for name in ("index", "create", "edit"))
+ROUTES, CONFIG = "routes/web.php", "config/meldingen.php"
+RULES = "<?php class {} {{ function rules() {{ return [\n{},\n]; }} }}"
+
+
+def with_rules(open_app, **classes):
+    return open_app({f"app/{name}.php": RULES.format(name, ",\n".join(rules)) for name, rules in classes.items()})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The list prints `Afhandelen`. Could we go with `Ga verder` instead?",
+        'The list says "Afhandelen", which is cold. How about "Ga verder nu"?',
+        'Liever "Ga verder" dan "Afhandelen"',
+        'Use "Ga verder nu" for the button that currently says "Afhandelen"',
+        '"Afhandelen" is me te ambtelijk. Gewoon "Ga verder" graag.',
+        'Boven de kolom "Afhandelen" struikelt iedereen, "Ga verder" is beter.',
+        "Die Buchhaltung stolpert über „Afhandelen“, gemeint ist „Ga verder“. Bitte anpassen!",
+        'The option Afhandelen should be called "Ga verder nu"',
+    ],
+)
+def test_which_text_is_the_new_one(app, text):
+    ((path, (line,)),) = added(respond(app, text, Command.AUTO)).items()
+    assert path == INDEX and "Ga verder" in line
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ('"Versturen" -> "Ga" in meldingen/edit. meldingen/create has it too, don\'t touch that one.', [EDIT]),
+        ('Vervang "Versturen" door "Ga", zowel in het aanmaak- als in het bewerkscherm', [CREATE, EDIT]),
+        ('Vervang "Versturen" overal door "Ga", ook op de bewerkpagina', [CREATE, EDIT]),
+        ("Statt „Afhandelen“ muss es „Klaar“ heißen und statt „Onthoud“ „Bewaar“", ["lang/nl/auth.php", INDEX]),
+        ('Alleen in lang/nl/meldingen.php: "Nieuwe melding" wordt "Meld iets"', ["lang/nl/meldingen.php"]),
+        ("Melders moeten hun zaak ook kunnen sluiten. Haal de middleware behandelaar van meldingen.sluiten.", [ROUTES]),
+        ("Looks like home sits outside the group by accident. Protect the route home with auth.", [ROUTES]),
+        ("Besloten in het overleg van 12 maart, met zijn allen: meldingen.per_pagina gaat naar 5.", [CONFIG]),
+        ("De lijst is veel te lang voor de meeste schermen hier. Kan meldingen.per_pagina op 5?", [CONFIG]),
+        ('Short ones like "a b" are fine. Lower the max length of titel from 80 to 50.', [REQUEST]),
+    ],
+)
+def test_the_story_changes_nothing_of_its_own(app, text, paths):
+    assert sorted(added(respond(app, text))) == paths
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Maak van "Afhandelen" "Klaar" en zorg dat de melder daarna een sms ontvangt',
+        'Op één van de aanmaakschermen klopt "Versturen" niet, dat moet "Ga" zijn',
+        'Ergens staat een knop "Versturen" die "Ga" moet zijn. Alleen die ene.',
+        "De titel van een melding mag voortaan langer zijn dan 60 tekens",
+        '"Bestaat niet" staat nog hard in de layout. Maak er de sleutel meldingen.weg van.',
+        "Looks like meldingen.sluiten is open by accident. Look at that route.",
+    ],
+)
+def test_what_is_left_open_is_asked(app, text):
+    assert isinstance(respond(app, text), Question)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("Raise the max on logs.*.log in LogRequest to 40", "'logs.*.log' => 'max:40',"),
+        ("In LogRequest mag limit nu tot 9. Maak daar 40 van.", "'limit' => 'integer|max:40',"),
+        ("Lower the minimum length of q to 2", "'q' => 'min:2',"),
+        ("Een log zonder level mag niet meer, dat veld wordt verplicht", "'level' => 'required|string',"),
+        ("Buitenlandse postcodes passen niet. Zet zip van een log op maximaal 40 tekens", "'zip' => 'max:40',"),
+    ],
+)
+def test_the_field_is_the_one_that_is_spelt_out(open_app, text, line):
+    rules = "logs=array logs.*.log=max:9 limit=integer|max:9 q=min:3 level=string zip=max:9 postcode=max:9"
+    listed = ["'{}' => '{}'".format(*rule.split("=")) for rule in rules.split()]
+    assert added(respond(with_rules(open_app, LogRequest=listed), text)) == {"app/LogRequest.php": [line]}
+
+
+def test_a_limit_that_stays_is_not_the_new_one(open_app):
+    codebase = with_rules(
+        open_app,
+        TeacherStoreRequest=["'password' => 'min:8'"],
+        StudentStoreRequest=["'password' => 'min:8'"],
+        PasswordRequest=["'new_password' => 'min:12'"],
+    )
+    text = "Bij het aanmaken van een docent willen we een wachtwoord van minstens 12 tekens. Voor leerlingen blijft 8."
+    assert added(respond(codebase, text)) == {"app/TeacherStoreRequest.php": ["'password' => 'min:12',"]}
+
+
+def test_a_name_that_comes_up_twice_is_renamed_as_the_order_has_it(app):
+    text = "meldingen.velden and meldingen.index are easy to mix up. Rename the view meldingen.velden to forms.velden."
+    assert V + "forms/velden.blade.php" in added(respond(app, text))
+
+
+def test_renaming_a_view_leaves_the_route_of_that_name(open_app):
+    code = "<?php\n" + "".join(f"link_to('meldingen.{name}');\n" for name in ("index", "create", "edit"))
+    assert "app/a.php" not in added(respond(open_app({"app/a.php": code}), "Rename the view meldingen.index to lijst"))
+
+
+def test_plain_words_do_not_teach_that_a_function_takes_a_route(open_app):
+    routes = "<?php\n" + "".join(f"Route::get('pdf/{n}', 'A@{n}')->name('{n}');\n" for n in ("invoice", "quote"))
+    codebase = open_app({ROUTES: routes, "app/a.php": "<?php\npaper('invoice');\npaper('quote');"})
+    assert list(added(respond(codebase, "Rename the route quote to quote.pdf"))) == [ROUTES]
+
+
+def test_a_packages_middleware_goes_by_its_class(open_app):
+    routes = "<?php use Honey\\StopSpam;\nRoute::post('a', 'A@b')->middleware(StopSpam::class);"
+    outcome = respond(open_app({ROUTES: routes}), "Remove the middleware StopSpam from POST /a")
+    assert added(outcome) == {ROUTES: ["Route::post('a', 'A@b');"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ('Verplaats "Afhandelen" naar de sleutel meldingen.af in lang/nl.json', "lang/nl.json"),
+        ('Verplaats "Afhandelen" naar de sleutel knop_af', "lang/nl.json"),
+        ('Verplaats "Afhandelen" naar de sleutel meldingen.af in lang/en', "lang/en/meldingen.php"),
+        ('Zet beheer/knoppen.af in het Nederlands op "Klaar"', "lang/nl/beheer/knoppen.php"),
+    ],
+)
+def test_a_key_goes_where_the_request_says(open_app, text, path):
+    files = {
+        "lang/nl.json": '{"a": "b"}',
+        "lang/en.json": "{}",
+        "lang/nl/beheer/knoppen.php": "<?php return ['af' => 'Af'];",
+        ROUTES: "<?php Route::get('beheer/{page}', 'A@b');",
+    }
+    assert [one for one in added(respond(open_app(files), text)) if one.startswith("lang/")] == [path]
+
+
+def test_a_locale_code_that_is_also_a_word(app):
+    assert "'en'" in added(respond(app, "Verander de default van app.locale in en."))["config/app.php"][0]
