@@ -26,6 +26,8 @@ def with_rules(open_app, **classes):
         '"Afhandelen" is me te ambtelijk. Gewoon "Ga verder" graag.',
         'Boven de kolom "Afhandelen" struikelt iedereen, "Ga verder" is beter.',
         "Die Buchhaltung stolpert über „Afhandelen“, gemeint ist „Ga verder“. Bitte anpassen!",
+        'The button says "Afhandelen", which sounds harsh. Let\'s go with "Ga verder nu".',
+        'wie een melding opent ziet "Afhandelen", maak daar "Ga verder nu" van',
         'The option Afhandelen should be called "Ga verder nu"',
     ],
 )
@@ -46,6 +48,9 @@ def test_which_text_is_the_new_one(app, text):
         ("Looks like home sits outside the group by accident. Protect the route home with auth.", [ROUTES]),
         ("Besloten in het overleg van 12 maart, met zijn allen: meldingen.per_pagina gaat naar 5.", [CONFIG]),
         ("De lijst is veel te lang voor de meeste schermen hier. Kan meldingen.per_pagina op 5?", [CONFIG]),
+        ("The route meldingen.sluiten shouldn't have the behandelaar middleware any more.", [ROUTES]),
+        ("De schijf loopt vol. Standaard nog maar 5 dagen i.p.v. 30 (meldingen.bewaartermijn).", [CONFIG]),
+        ('auth.remember ontbreekt in het Duits, ze zien Engels. De vertaling is "Angemeldet"', ["lang/de/auth.php"]),
         ('Short ones like "a b" are fine. Lower the max length of titel from 80 to 50.', [REQUEST]),
     ],
 )
@@ -138,3 +143,50 @@ def test_a_key_goes_where_the_request_says(open_app, text, path):
 
 def test_a_locale_code_that_is_also_a_word(app):
     assert "'en'" in added(respond(app, "Verander de default van app.locale in en."))["config/app.php"][0]
+
+
+@pytest.mark.parametrize(
+    ("text", "locales"),
+    [
+        ('Please add it: "Yes" in English, "Ja" in Dutch. The key is auth.yes.', ["en", "nl"]),
+        ('auth.remember heeft in het Indonesisch een tikfout. De juiste tekst is "Ingat"', ["id"]),
+        ('Norwegian users still get English for auth.remember. The translation is "Husk meg".', ["nb_NO"]),
+        ('"Lama" moet "Baru" worden op /login, in alle talen', ["id", "is", "it", "nb_NO"]),
+        ('Set auth.remember in Brazilian Portuguese and in Mexican Spanish to "Novo"', ["es_MX", "pt_BR"]),
+    ],
+)
+def test_the_locale_is_the_one_that_is_meant(open_app, text, locales):
+    files = {f"lang/{one}/auth.php": "<?php return ['remember' => 'Lama'];" for one in ("id", "is", "it", "nb_NO")}
+    files |= {f"lang/{one}/auth.php": "<?php return ['remember' => 'x'];" for one in ("es", "es_MX", "pt", "pt_BR")}
+    files["stubs/plugin/lang/en/auth.php"] = "<?php return [];"
+    assert list(added(respond(open_app(files), text))) == [f"lang/{locale}/auth.php" for locale in locales]
+
+
+def test_a_text_in_a_mail_is_not_the_one_on_its_page(open_app):
+    files = {V + "passwords/email.blade.php": "<button>Herstel</button>", V + "mail/reset.blade.php": "<a>Herstel</a>"}
+    text = 'The button in the password reset email says "Herstel". Make that "Kies"'
+    assert list(added(respond(open_app(files), text))) == [V + "mail/reset.blade.php"]
+
+
+def test_part_of_a_paragraph_moves_to_a_key_that_nothing_has(open_app):
+    codebase = open_app({V + "mail/a.blade.php": "Dag.\n\nDe rekening volgt nog.\n"})
+    assert V + "mail/a.blade.php" in added(respond(codebase, 'Pull "De rekening volgt nog." into meldingen.volgt'))
+
+
+def test_a_method_that_returns_one_fields_rules(open_app):
+    code = "<?php trait Profile {{ function nicknameRules() {{ return ['string', 'max:{}']; }} }}"
+    outcome = respond(open_app({"app/Profile.php": code.format(255)}), "Cap the nickname at 80 characters")
+    assert outcome.changes[0].after.decode() == code.format(80)
+
+
+def test_a_flux_components_name_is_on_screen(open_app):
+    codebase = open_app({V + "a.blade.php": '<flux:brand name="Onze zaak" />'})
+    assert added(respond(codebase, '"Onze zaak" -> "Portaal"')) == {
+        V + "a.blade.php": ['<flux:brand name="Portaal" />']
+    }
+
+
+def test_a_word_of_the_story_is_not_the_new_name(open_app):
+    codebase = open_app({ROUTES: "<?php\nRoute::get('a', 'A@b')->name('a_b');"})
+    text = "a_b is named with an underscore while the other routes use dots. Could you call that route a.b instead?"
+    assert added(respond(codebase, text)) == {ROUTES: ["Route::get('a', 'A@b')->name('a.b');"]}

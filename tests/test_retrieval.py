@@ -35,6 +35,7 @@ def opened(folder, **options):
         ("what happens at https://x.example/meldingen/12/edit?", CONTROLLER),
         ('Waar komt "Bedankt! Je melding heeft nummer 41." vandaan?', CONTROLLER),
         ("Wie gebruikt de view mail.gesloten?", "app/Listeners/InformeerMelder.php"),
+        ("Welke classes nemen mail.gesloten op?", "app/Listeners/InformeerMelder.php"),
         (
             "TypeError in /var/www/releases/7/app/Policies/MeldingPolicy.php:15\n"
             "#0 /var/www/vendor/a/Controller.php(54)",

@@ -11,6 +11,7 @@ from bot.source.selection import language_of, locale_of
 from bot.source.snapshot import Snapshot
 
 _KEY = re.compile(r"((?:[\w-]+::)?[\w/-]+)(?:\.(.+))?", re.DOTALL)
+_NORWEGIAN = ("nb", "no")
 _PLACEHOLDER = re.compile(r"(?<![\w:/]):([A-Za-z]\w*)|\{\{? ?([A-Za-z]\w*) ?\}|%(?:\d\$)?([sd])")
 
 
@@ -59,7 +60,8 @@ class Translations:
             return
         self.locales = snapshot.locales
         for locale, paths in self.locales.items():
-            for path in sorted(paths, key=lambda path: "/vendor/" not in path):  # published copies win
+            # Published copies win, and the application's own folder goes before a stub's or a plugin's.
+            for path in sorted(paths, key=lambda path: ("/vendor/" not in path, path.count("/"))):
                 self.group_of[path] = self._group(path, locale)
                 self._files.setdefault((locale, self.group_of[path]), []).append(path)
 
@@ -84,7 +86,8 @@ class Translations:
         exact = [
             locale for locale in self.locales if locale.lower().replace("-", "_") == name.lower().replace("-", "_")
         ]
-        related = [locale for locale in self.locales if language_of(locale) == name.lower() and locale not in exact]
+        codes = _NORWEGIAN if name.lower() in _NORWEGIAN else (name.lower(),)
+        related = [locale for locale in self.locales if language_of(locale) in codes and locale not in exact]
         preferred = (
             self._application.locale,
             self._application.fallback_locale,

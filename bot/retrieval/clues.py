@@ -21,7 +21,11 @@ _USAGE = re.compile(
     r"\b(gebruik(t|en)|ingeladen|ingevoegd|aangeroepen|roep(t|en)|verwij(st|zen)|verwezen|gelinkt|link(t|en)|leest|(uit)?gelezen|rendert|gerenderd"
     r"|use[sd]?|using|usages?|includes?|included|extends?|references?|referenced|renders?|rendered|links? (to"
     r"|or)|calls?|called|reads?|depends?"
-    r"|verwendet|verwenden|benutzt|genutzt|nutzt|nutzen|eingebunden|bindet|binden|verlinkt|verweist|aufgerufen)\b",
+    r"|toegepast|verstuurd|applied|throws?|thrown|catch(es)?|dispatche[sd]|sent from|angewendet|von wo"
+    r"|verwendet|verwenden|benutzt|genutzt|nutzt|nutzen|eingebunden|bindet|binden|verlinkt|verweist|aufgerufen"
+    # Whatever the verb, "which views" asks for places that hold the thing named.
+    r"|(welke|which|welche\w?) (\w+ )?(views|templates|pagina's|pages|seiten|schermen|screens|formulieren|forms"
+    r"|formulare|controllers|actions|classes|klassen|bestanden|files|dateien|plekken|places|stellen))\b",
     re.IGNORECASE,
 )
 

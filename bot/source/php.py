@@ -2,6 +2,7 @@
 
 import re
 
+import inflection
 from msgspec.structs import replace
 from tree_sitter import Node
 
@@ -120,6 +121,11 @@ class PhpReader:
 
     def _on_function(self, node: Node) -> None:
         self.facts.chunks.append(named("function", node, self.php.content, self.lines))
+        # `passwordRules()` returns the rules of one field, for whoever validates it.
+        if field := re.fullmatch(r"(?:get)?(\w+?)(?:Validation)?Rules?", self.php.field(node, "name")):
+            for statement in parts(node.child_by_field_name("body")):
+                for value in parts(statement) if statement.type == "return_statement" else ():
+                    self._rule(inflection.underscore(field[1]), value)
 
     def _on_call(self, node: Node) -> None:
         name = self.php.field(node, "function").lstrip("\\")

@@ -158,11 +158,16 @@ class Template:
             self.facts.refs.append(
                 Ref(kind, component[2], start, tag.end(2), self.lines.at(start), "tag", MASK in tag[2])
             )
+        is_flux = self.flavour == "blade" and name.startswith("flux:")
         for attribute in _ATTRIBUTE.finditer(self.markup, tag.start(3), tag.end(3)):
             side = 2 if attribute[2] is not None else 3
             (start, end), quote = attribute.span(side), '"' if side == 2 else "'"
             key = attribute[1]
-            if self.flavour == "blade" and name.startswith(("x-", "x:", "livewire:")) and re.match(rb":[^:]", key):
+            if (
+                self.flavour == "blade"
+                and name.startswith(("x-", "x:", "livewire:", "flux:"))
+                and re.match(rb":[^:]", key)
+            ):
                 self.php.put(start - 1, b";" + self.content[start:end] + b";", quote)
             elif _SCRIPT_ATTRIBUTE.match(key):
                 if (b"'" in attribute[side] or b"`" in attribute[side] or side == 3) and key.lstrip(b":") not in (
@@ -171,7 +176,7 @@ class Template:
                 ):
                     self.script.put(start - 2, b";(" + attribute[side] + b")", quote)
             elif key not in (b"class", b"style", b"d"):
-                syntax = "prop" if component else "html" + quote
+                syntax = "prop" if component or is_flux else "html" + quote
                 add_texts(self.facts, self.markup, start, end, self.lines, syntax, "=" + key.decode(errors="replace"))
 
     def _read_sections(self) -> None:

@@ -60,7 +60,7 @@ def _wants_extraction(request: Request, fixed: Token, keys: Keys) -> bool:
         keys
         and fixed.at < keys[0][0].at
         and not has(request.tokens[: fixed.at], "add")
-        and is_label(request.codebase, fixed.text)
+        and (is_label(request.codebase, fixed.text) or _is_unheard_of(request, keys[0][1]))
     ):
         return True
     names_a_template = any(
@@ -70,6 +70,10 @@ def _wants_extraction(request: Request, fixed: Token, keys: Keys) -> bool:
         for place in subject.places
     )
     return bool(keys) and (names_a_template or any(f"{name}(" in request.text for name in _HELPERS))
+
+
+def _is_unheard_of(request: Request, key: str) -> bool:
+    return not (request.graph.translations.find_anywhere(key) or request.graph.symbols.uses("key", key))
 
 
 def _extraction(request: Request, fixed: Token, keys: Keys, quotes: list[Token]) -> list[Operation]:

@@ -206,7 +206,7 @@ def _best_groups(request: Request, sites: list[Site], order: list[Token], contex
         if scores[leader] - score
         < (_TIED if sites[at].rule.field == sites[leader].rule.field else _TIED_WITH_OTHER_FIELD)
     ]
-    spelt_out = [site for site in chosen if any(token.text.lower() == site.rule.field for token in order)]
+    spelt_out = [site for site in chosen if any(token.text.lower() == site.rule.field for token in telling)]
     is_sole_field = len({site.rule.field for site in spelt_out}) == 1 and sites[leader] in spelt_out
     return _grouped(_narrowed(request, spelt_out if is_sole_field else chosen, context))
 

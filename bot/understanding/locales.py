@@ -9,7 +9,7 @@ from bot.core.notes import note
 from bot.edits.operations import SetTranslation
 from bot.source.selection import language_of, locale_of
 from bot.understanding.request import Request, UnclearError
-from bot.understanding.targets import language_of_text
+from bot.understanding.targets import language_fit, language_of_text
 from bot.understanding.tokens import VERBS, Token, has
 
 
@@ -31,15 +31,15 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
             and not has(request.clause_of(one[0]), *VERBS, "keep", "touch")
         )
     ]
-    is_list = all(
-        has(request.between(one[0], other[0])[-2:], "and") and other[0].at - one[0].at <= 4
-        for one, other in pairwise(named)
+    gaps = [request.between(one[0], other[0]) for one, other in pairwise(named)]
+    is_list = has(gaps[-1] if gaps else [], "and") and all(
+        request.is_filler(word) or word.value_of("region") for gap in gaps for word in gap
     )
     if len(quotes) == 1 and len(named) > 1 and is_list:  # "in de and de_informal"
         return [(quotes[0], locale) for locale in dict.fromkeys(locale for _, locale in named)]
     if len(quotes) == 1 and len(by_language := {language_of(locale): locale for _, locale in named}) > 1:
         # "In Dutch it is still English": the text itself tells which is meant.
-        return [(quotes[0], by_language[language_of_text(request, quotes[0].text, list(by_language))])]
+        return [(quotes[0], by_language[_one_of(request, quotes[0].text, list(by_language))])]
     if len({locale for _, locale in named}) == 1:
         return [(quote, named[0][1]) for quote in quotes]
     follows = (
@@ -55,6 +55,14 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
         is_alone = len(beside) == 1 == sum(_are_together(request, other, quote) for other in quotes)
         found.append((quote, beside[0] if is_alone else own[0 if follows else -1] if own else None))
     return found
+
+
+def _one_of(request: Request, text: str, languages: list[str]) -> str:
+    """Smid knows the words of only a few languages; a text that is not in those is in the other one."""
+    likeliest = language_of_text(request, text, languages)
+    foreign = [language for language in languages if language not in LANGUAGES]
+    is_known = language_fit(request, text, likeliest)[0] > len(text.split()) / 2
+    return foreign[0] if len(foreign) == 1 and not is_known else likeliest
 
 
 def _are_together(request: Request, one: Token, other: Token) -> bool:

@@ -90,8 +90,10 @@ def _among_many(targets: list[Target], scope: Scope) -> tuple[list[Target], bool
     if not (scope.is_everywhere or scope.places) and len(kept) == len(targets) > 2:
         return targets, False  # it lists a few places, and its words have ruled out none
     # "Both screens" cannot be one place, so the words have missed another.
-    is_too_few = len(targets) > 1 and sum(len(one.places or one.matches) for one in kept) == 1
-    return (targets, False) if is_too_few and not (scope.excluded_words or scope.excluded_elements) else (kept, True)
+    is_one_place = sum(len(one.places or one.matches) for one in kept) == 1
+    is_unexplained = is_one_place and not (scope.excluded_words or scope.excluded_elements)
+    is_too_few = len(targets) > 1 == len(kept) and (is_unexplained or (scope.is_everywhere and scope.is_several))
+    return (targets, False) if is_too_few else (kept, True)
 
 
 def _outside(targets: list[Target], elements: set[str]) -> list[Target]:

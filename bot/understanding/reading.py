@@ -31,6 +31,7 @@ _WH_QUESTION = re.compile(
     r"(?! (?:about|dacht je van|vind je van|wäre es mit|wär's mit) x\b)[^.!?\n]*(?:\?|$)",  # those suggest a text
     re.IGNORECASE,
 )
+_ENDS_IN_A_TEXT = re.compile(r"\bx\b.*, (\w+) (\w+ ){1,4}x\b( \w+)?\W*$")  # `…ziet "A", maak daar "B" van`
 # The readers that need the least doubt go first, and each leaves the next what it has not used.
 _READERS: tuple[Callable[[Request], Iterator[list[Operation]]], ...] = (
     read_middleware,
@@ -57,6 +58,8 @@ def asks_a_question(text: str) -> bool:
     ).strip()
     opening = re.match(r"\W*(?:(?:hoi|hi|hey|hallo|hello)\W+)?(\w+)", own_words.lower())
     is_an_order = (opening and cues_of(opening[1]) & set(VERBS)) or any(f" {arrow} " in text for arrow in ARROWS[:-1])
+    if (ending := _ENDS_IN_A_TEXT.search(own_words[-400:])) and cues_of(ending[1].lower()) & {"change", "may"}:
+        return False
     return bool(
         (_WH_QUESTION.search(own_words) and not is_an_order) or (next(stack_frames(text), None) and not is_an_order)
     )

@@ -19,7 +19,7 @@ def read_renames(request: Request) -> Iterator[list[Operation]]:
         return
     names = [token for token in request.unused("name", "quote", "word") if _may_be_a_name(request, token)]
     # A plain word is the new name only where the request gives no better one.
-    if sum(token.kind != "word" and "." in token.text for token in names) > 1:
+    if sum(token.kind != "word" and bool(re.search("[._]", token.text)) for token in names) > 1:
         names = [token for token in names if token.kind != "word" or _meanings(request, token)]
     pairs = pair_up(request, names, lambda token: bool(_meanings(request, token)))
     texts = sum(" " in token.text or token.text.istitle() for token in request.unused("quote"))

@@ -17,6 +17,8 @@ from bot.retrieval.subjects import Subject
 from bot.retrieval.words import FILLER, plain_words, stem
 from bot.understanding.tokens import ARROWS, VERBS, Token, has, tokenise, without_politeness
 
+_ALSO_WORDS = ("id", "no", "it", "is", "ok", "pr")  # locales, but more often not
+
 
 def _region_of(locale: str) -> str:
     return re.split("[_-]", locale.lower())[-1] if len(locale) > 3 else ""
@@ -195,27 +197,19 @@ class Request:
             return [locale for locale in known if _region_of(locale) == token.value_of("region")]
         if not token.is_namelike or len(token.text) > 12:
             return []
-        following = self.after(token, 1)
-        is_set_off = (
-            token.text.isupper() or token.is_code or any(other.text in (":", "=", ")", *ARROWS) for other in following)
-        )
-        is_word = token.text.lower() in COMMON_WORDS[self.language] or token.text.lower() in (
-            "id",
-            "no",
-            "it",
-            "is",
-            "ok",
-            "pr",
-        )
         if token.kind == "quote" and not token.is_code:
             return []
-        return (
-            translations.locales_of(token.text)
-            if not is_word
-            or (is_set_off and token.text not in ("ID", "PR"))
-            or has(self.before(token, 1), "translation")
-            else []
-        )
+        is_word = token.text.lower() in COMMON_WORDS[self.language] or token.text.lower() in _ALSO_WORDS
+        return translations.locales_of(token.text) if not is_word or self._is_set_off(token) else []
+
+    def _is_set_off(self, token: Token) -> bool:
+        """`DE`, `(de)` and `de: "Ja"`, but not the last word of `Please add it: "Yes"`."""
+        if token.text.isupper() or token.is_code:
+            return token.text not in ("ID", "PR")
+        before, after = self.before(token, 1), self.after(token, 1)
+        opens = all(one.kind in ("mark", "quote") or one.text in "-*" or has([one], "and", "at") for one in before)
+        is_label = any(other.text in (":", "=", ")", *ARROWS) for other in after)
+        return (opens and is_label) or (has(before, "translation") and all(one.kind == "mark" for one in after))
 
     def orders(self) -> Iterator[list[Token]]:
         """The clauses that tell Smid to do something."""

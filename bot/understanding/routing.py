@@ -225,7 +225,10 @@ def _is_aside(request: Request, token: Token) -> bool:
 def _is_removal(request: Request, token: Token) -> bool:
     if has(request.near(token, 0, 2), "off"):  # "take auth off the route"
         return True
-    for tokens in (request.clause_of(token), request.sentence_of(token), request.tokens):
+    clause = request.clause_of(token)
+    if has(clause, "not") and has(clause, "should", "touch") and not has(clause, *VERBS, "without"):
+        return True  # "it should not have auth any more"
+    for tokens in (clause, request.sentence_of(token), request.tokens):
         if has(tokens, "remove", "add", "change"):
             verbs = [other for other in tokens if other.cues & {"remove", "add"}]
             return bool(verbs) and "remove" in min(verbs, key=lambda other: abs(other.at - token.at)).cues

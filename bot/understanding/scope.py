@@ -40,6 +40,7 @@ class Scope:
     excluded_elements: set[str] = field(default_factory=set)
     has_exception: bool = False  # it names, in words, a place to leave out
     is_placed: bool = False  # it names a page or view, and not only a lang file
+    is_mail: bool = False  # the only place that it names in words
     is_one: bool = False
     is_indefinite: bool = False  # "one of the lists": its words fit more than the one that is meant
     is_ordinal: bool = False
@@ -87,6 +88,8 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
                 other.is_used for other in request.sentence_of(token)
             )
             scope.locales += locales if is_about_the_change and not is_excluded else []
+        elif "tongue" in token.cues and has(request.near(token, 2, 0), "everywhere") and not is_excluded:
+            scope.locales += request.graph.translations.locales
         elif is_excluded:
             scope.excluded_words += _senses(request, token)
             scope.excluded_elements |= token.cues & set(ELEMENTS)
@@ -109,17 +112,29 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.with_parts |= "including" in token.cues and not has(request.clause_of(token), "tests")
             scope.is_only_there |= "only" in token.cues and _limits_the_place(request, token)
     scope.is_placed |= any(not locale_of(place.path) for place in scope.places)
-    scope.is_several = any(_joins_places(request, token) for token in tokens if token.cues & {"and", "both"})
+    named = [token for token in described if "place" in token.cues and not request.is_excluded(token)]
+    scope.is_mail = bool(named) and all(_is_a_mail(request, token) for token in named)
+    scope.is_several = any(_joins_places(request, token) for token in tokens if token.cues & {"and", "both", "either"})
     scope.is_several |= any("places" in token.cues and not request.is_excluded(token) for token in described)
     scope.is_several &= not scope.is_one
     return scope
+
+
+def _is_a_mail(request: Request, token: Token) -> bool:
+    """`in the welcome mail`, but not `under the email field`."""
+    is_last = all(
+        one.kind != "word" or request.is_filler(one) or one.cues & {"to", "should"} for one in request.after(token, 1)
+    )
+    return (
+        "mail" in token.cues and is_last and any(one.text.lower() in ("in", "im") for one in request.near(token, 5, 0))
+    )
 
 
 def _joins_places(request: Request, join: Token) -> bool:
     """`on create and on edit`, `in the menu as well as the heading`."""
     kinds = ("place", "creating", "updating", *ELEMENTS)
     if "either" in join.cues:
-        return has(request.near(join, 0, 10), *kinds) and not request.is_excluded(join)
+        return has(request.near(join, 0, 10), "and", "than") and not request.is_excluded(join)
     before, after = (
         [word for word in side if not word.is_used] for side in (request.near(join, 3, 0), request.near(join, 0, 4))
     )

@@ -22,6 +22,7 @@ MOST_FILES = 300
 _BEHIND_THE_SCENES = re.compile(
     r"(^|/)(database|docs?|public|stubs|\.\w+)/|\.stories\.|__mocks__|factory", re.IGNORECASE
 )
+_MAIL = re.compile(r"/(e?mails?|notifications)/", re.IGNORECASE)
 _ELEMENT_SIGNS = {
     "button": r"button|btn|submit|knop",
     "heading": r"<h\d|title|head(er|ing)|legend",
@@ -87,7 +88,7 @@ def targets_of(codebase: Codebase, phrase: str, scope: Scope) -> list[Target]:
     """Every place outside the tests where the phrase is screen text."""
     named = [place.path for place, distance in scope.places.items() if not distance]
     paths = codebase.texts.files_with(phrase)
-    if any(language_of(locale) not in LANGUAGES for locale in scope.locales) or not (paths or named):
+    if any(language_of(locale) not in LANGUAGES for locale in scope.locales) or all(map(is_test, paths)):
         paths += codebase.texts.files_with(phrase, other_locales=True)
     targets = []
     for path in list(dict.fromkeys([*named[:20], *paths]))[:MOST_FILES]:
@@ -178,6 +179,8 @@ def in_one_language(request: Request, targets: list[Target], new: str, scope: Sc
 
 def by_description(targets: list[Target], scope: Scope) -> list[Target]:
     """The targets that the words of the request single out."""
+    if scope.is_mail:
+        targets = [one for one in targets if any(_MAIL.search(place.path) for place in one.places)] or targets
     if scope.excluded_words and len(targets) > 1:
         marks = [sum(fit > 0.5 for fit in fits(scope.excluded_words, _description(target))) for target in targets]
         wanted = [sum(fits(scope.words, _description(target))) for target in targets]

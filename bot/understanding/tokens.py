@@ -20,7 +20,7 @@ _SIGNS = {  # cues that only one spelling has
     **dict.fromkeys(("__", "trans", "@lang"), ("translation", "hardcoded")),
     "US": ("region:us",),
 }
-_ABBREVIATION = re.compile(r"\b(i\.p\.v|e\.g|z\.B|bijv|max|min)$", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"\b(i\.p\.v|e\.g|z\.B|bijv|max|min)\.$", re.IGNORECASE)  # its dot ends nothing
 
 
 @cache
@@ -89,7 +89,8 @@ def without_politeness(tokens: list[Token]) -> list[Token]:
 
 
 def tokenise(text: str) -> list[Token]:
-    tokens = [Token(*mention, at) for at, mention in enumerate(mentions_in(text))]
+    mentions = (one for one in mentions_in(text) if not _ABBREVIATION.search(text, max(one.start - 6, 0), one.end))
+    tokens = [Token(*mention, at) for at, mention in enumerate(mentions)]
     for token in tokens:
         is_http_method = token.text in ("PUT", "DELETE") and not text.isupper()
         if token.text in _SIGNS and token.kind != "quote":
@@ -151,9 +152,7 @@ def _opens_clause(token: Token, earlier: list[Token], later: list[Token]) -> boo
 def _ends_sentence(text: str, mark: Token) -> bool:
     if mark.text != ".":
         return mark.text in "!?\n;"
-    return not (
-        text[mark.end : mark.end + 1].strip() or _ABBREVIATION.search(text[max(mark.start - 5, 0) : mark.start])
-    )
+    return not text[mark.end : mark.end + 1].strip()
 
 
 def _closes_sentence(quote: Token, following: list[Token]) -> bool:

@@ -28,7 +28,9 @@ def unquoted_pairs(request: Request, quotes: list[Token]) -> list[Pair]:
     start = next(
         (at for at, token in enumerate(rest) if at and has([rest[at - 1]], "to") and "to" not in token.cues), None
     )
-    if start is None or start > 3 or not (rest[start].text[0].isupper() or has(rest[:start], "arrow")):
+    if start is None or start > 3 or any(token.is_used for token in rest[: start + 1]):
+        return []
+    if not (rest[start].text[0].isupper() or has(rest[:start], "arrow")):
         return []
     if (
         request.subjects(rest[start])
