@@ -68,3 +68,5 @@ def test_livewires_namespaces_and_single_file_components(open_app):
     assert codebase.graph.views.resolve("livewire", "pages::post").endswith(".blade.php")
     renamed = added(respond(codebase, "Rename the view layouts.app to layouts.main"))
     assert renamed[V + "page.blade.php"] == [page.replace("layouts::app", "layouts::main")]
+    renamed = added(respond(codebase, "Rename the view pages.home to pages.start"))
+    assert renamed[V + "page.blade.php"] == [page.replace("pages::home", "pages::start")]

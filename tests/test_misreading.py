@@ -190,3 +190,21 @@ def test_a_word_of_the_story_is_not_the_new_name(open_app):
     codebase = open_app({ROUTES: "<?php\nRoute::get('a', 'A@b')->name('a_b');"})
     text = "a_b is named with an underscore while the other routes use dots. Could you call that route a.b instead?"
     assert added(respond(codebase, text)) == {ROUTES: ["Route::get('a', 'A@b')->name('a.b');"]}
+
+
+@pytest.mark.parametrize(
+    ("order", "code", "follows"),
+    [
+        ("route meldingen.sluiten", "session()->put('meldingen.sluiten', 1);", False),
+        ("route meldingen.sluiten", "hook('meldingen.sluiten'); hook('a.b'); hook('c.d');", False),
+        ("route meldingen.sluiten", "Route::name('api.')->get('x', 'A@b')->name('meldingen.sluiten');", False),
+        ("route meldingen.index", "in_array(Route::currentRouteName(), ['home', 'meldingen.index']);", True),
+        ("route meldingen.index", "Breadcrumbs::for('meldingen.index');", True),
+        ("view meldingen.index", "Breadcrumbs::for('meldingen.index');", False),
+        ("view meldingen.velden", "own_route('meldingen.velden');", False),
+        ("view meldingen.index", "new Result(view: 'meldingen.index');", True),
+    ],
+)
+def test_a_rename_follows_a_loose_string_only_where_it_means_the_same(open_app, order, code, follows):
+    outcome = respond(open_app({"app/a.php": f"<?php {code}"}), f"Rename the {order} to meldingen.anders")
+    assert ("app/a.php" in added(outcome)) == follows

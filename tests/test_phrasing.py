@@ -44,7 +44,6 @@ def test_one_change_however_it_is_put(app, text):
             2,
         ),
         ("De titel mag wel wat langer", "limit_needed", 0),
-        ("Zet throttle:3,1 op de route meldingen.store", "route_is_resource", 0),
         ("Voeg een veld prioriteit toe aan meldingen", "no_operation", 0),
     ],
 )

@@ -277,6 +277,7 @@ def test_a_string_that_the_code_uses_as_a_name_is_no_label(open_app):
     files = {
         "resources/js/a.js": "if (screen === 'Favoriet') open('Favoriet')\nconst item = { label: 'Favoriet' }",
         "app/Tabel.php": "<?php TextColumn::make('favoriet');",
+        "app/Recht.php": "<?php $user->hasRole('Favoriet'); app_path('Favoriet'); str_contains($a, 'Favoriet');",
     }
     outcome = respond(open_app(files), 'Vervang overal "Favoriet" door "leuk"')
     assert added(outcome) == {"resources/js/a.js": ["const item = { label: 'leuk' }"]}

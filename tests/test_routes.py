@@ -211,3 +211,35 @@ def test_an_address_that_is_known_only_at_run_time_is_not_every_address(open_app
     routes = open_app({"routes/web.php": HEAD + source}).graph.routes
     assert [route.name for route in match_url(routes, "/login")] == ["login"]
     assert match_url(routes, "/facturen") == []
+
+
+SHARED = (
+    HEAD
+    + """Route::resource('fotos', P::class)->middleware('auth');
+Auth::routes();
+foreach (['a', 'b'] as $n) { Route::get($n, P::class)->name("p.$n"); }"""
+)
+
+
+def changed_in_shared(open_app, version, text):
+    composer = f'{{"require": {{"laravel/framework": "^{version}.0"}}}}'
+    return respond(open_app({"routes/web.php": SHARED, "composer.json": composer}), text)
+
+
+@pytest.mark.parametrize(
+    ("version", "text", "calls"),
+    [
+        (12, "Add verified to fotos.store", "->middleware('auth')->middlewareFor('store', 'verified')"),
+        (12, "Remove auth from fotos.show", "->middleware('auth')->withoutMiddlewareFor('show', 'auth')"),
+        (8, "Add verified to the fotos resource", "->middleware(['auth', 'verified'])"),
+        (8, "Haal auth van alle fotos-routes af", ""),
+    ],
+)
+def test_middleware_on_a_resource(open_app, version, text, calls):
+    (change,) = changed_in_shared(open_app, version, text).changes
+    assert change.after.decode() == SHARED.replace("->middleware('auth')", calls)
+
+
+@pytest.mark.parametrize(("version", "route"), [(10, "fotos.store"), (12, "password.email"), (12, "p.a")])
+def test_middleware_never_reaches_the_routes_that_are_declared_along_with_it(open_app, version, route):
+    assert changed_in_shared(open_app, version, f"Add verified to {route}").notes[0].key == "route_is_shared"

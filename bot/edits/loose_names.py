@@ -11,12 +11,13 @@ from bot.retrieval.codebase import Codebase
 from bot.retrieval.screen_text import Occurrence
 from bot.retrieval.words import plain_words
 from bot.source.php import COMPARED_ROLE
+from bot.source.selection import is_test
 
 Splices = defaultdict[str, list[Splice]]
 
 _TAKES = {
-    "route": re.compile(r"route|navigat|active\w*\(\)", re.IGNORECASE),
-    "view": re.compile(r"view|template|layout|markdown|partial|include", re.IGNORECASE),
+    "route": re.compile(r"route|breadcrumb|navigat|active\w*\(\)", re.IGNORECASE),
+    "view": re.compile(r"view|template|layout|markdown|partial|include|pdf::", re.IGNORECASE),
 }
 _TAKES_A_PARAMETER = re.compile(
     r"(Notification::)?route\(\)|Route::\w+\(\)"
@@ -25,6 +26,9 @@ _TAKES_OTHER_NAMES = re.compile(
     r"\b(can(not|any)?|permi\w+|\w*abilit\w+|roles?|events?|dispatch|emit|log|cache|session|settings?|config"
     r"|where|select|order|join|pluck|item)\b"
 )
+_TAKES_A_RELATION_OR_SESSION_KEY = ("with()", "load()", "put()", "pull()", "remove()", "forget()")
+_DECLARES_A_ROUTE = ("name()", "as")  # there the string is part of another route's name
+_AFTER_THE_CURRENT_ROUTE = re.compile(rb"(?i)(currentRouteName\(\)|route\(\)->getName\(\)),\s*\[[^\]]*$")
 _OTHER_KINDS = ("route", "view", "key", "config", "gate", "middleware", "inertia", "livewire")
 MOST_LISTED = 6
 
@@ -43,9 +47,11 @@ def follow_strings(workspace: Workspace, kind: str, old: str, new: str, splices:
     has_one_meaning = bool(re.search(r"\w[.:]\w", old)) and not _means_more(codebase, kind, old, found)
     left = []
     for one in (one for one in found if not _TAKES_A_PARAMETER.fullmatch(one.text.role)):
-        if _can_know(codebase, kind, one) and (
-            _is_taken_as(codebase, kind, old, one.text.role) or (has_one_meaning and one.text.value == old)
-        ):
+        said = _kinds_said(codebase, one)
+        if (said and kind not in said) or (one.text.role in _DECLARES_A_ROUTE and one.path.endswith(".php")):
+            continue
+        is_plain = has_one_meaning and one.text.value == old and _may_take(codebase, kind, one)
+        if _can_know(codebase, kind, one) and (said or is_plain or _is_taken_as(codebase, kind, old, one.text.role)):
             splices[one.path].append(Splice(one.text.start, one.text.end, spellings[one.text.value].encode()))
         elif is_distinct:
             left.append(one.place)
@@ -86,14 +92,29 @@ def _can_know(codebase: Codebase, kind: str, found: Occurrence) -> bool:
     return kind == "route" and any(not path.endswith((".php", ".twig")) for paths in users for path in paths)
 
 
-def _is_taken_as(codebase: Codebase, kind: str, name: str, role: str) -> bool:
-    """By the name of what receives the string, or because the application hands it such names elsewhere too."""
-    if not role:
-        return False
+def _kinds_said(codebase: Codebase, found: Occurrence) -> list[str]:
+    """What the name of the function, key or variable that receives the string says that it is."""
+    role, start = found.text.role, found.text.start
+    if _AFTER_THE_CURRENT_ROUTE.search(codebase.snapshot.read(found.path) or b"", max(start - 300, 0), start):
+        return ["route"]
     receiver = role.partition("'")[0] if role.startswith(COMPARED_ROLE) else role
-    if said := [other for other, words in _TAKES.items() if words.search(receiver)]:
-        return kind in said
+    return [kind for kind, words in _TAKES.items() if words.search(receiver) and not role.startswith("=data-")]
 
+
+def _may_take(codebase: Codebase, kind: str, found: Occurrence) -> bool:
+    """False for a function whose other dotted arguments are mostly something else."""
+    dotted = [value for value in _given_to(codebase, found.text.role) if re.fullmatch(r"[\w:-]+(\.[\w-]+)+", value)]
+    names = codebase.graph.names_of(kind)
+    is_usual = is_test(found.path) or 2 * sum(value in names for value in dotted) >= len(dotted)
+    return is_usual and found.text.role not in _TAKES_A_RELATION_OR_SESSION_KEY
+
+
+def _given_to(codebase: Codebase, role: str) -> set[str]:
+    return codebase.part("arguments", lambda _: _arguments(codebase)).get(role, set()) if role.endswith("()") else set()
+
+
+def _is_taken_as(codebase: Codebase, kind: str, name: str, role: str) -> bool:
+    """Whether the application hands the same function such names elsewhere too."""
     # A function of the application's own that hands its argument on, as in `route($name)`.
     passing = (use for use in codebase.graph.symbols.uses(kind, "") if not codebase.snapshot.facts(use.path).classes)
     chunks = (codebase.snapshot.facts(use.path).chunk_at(use.ref.line) for use in passing)
@@ -102,8 +123,7 @@ def _is_taken_as(codebase: Codebase, kind: str, name: str, role: str) -> bool:
 
     if not role.endswith("()") or _takes_other_names(role):
         return False
-    given = codebase.part("arguments", lambda _: _arguments(codebase)).get(role, set())
-    graph = codebase.graph
+    graph, given = codebase.graph, _given_to(codebase, role)
     known = {value for value in given if canonical(kind, value) in graph.names_of(kind)}
     # A name may well be its route's address too, or a plain word, or the name of both a route and its view.
     telling = known - {route.uri for route in graph.routes}

@@ -8,6 +8,7 @@ from bot.edits.operations import CannotError, SetMiddleware
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import indentation_at, insert_after, newline_of, quoted, remove_item
 from bot.laravel.graph import Graph
+from bot.laravel.router import RESOURCES
 from bot.laravel.routes import Route
 from bot.laravel.values import Written
 from bot.source.php_syntax import short
@@ -17,6 +18,7 @@ FRAMEWORK_MIDDLEWARE = (
     *("auth", "auth.basic", "auth.session", "cache.headers", "can", "guest", "password.confirm", "precognitive"),
     *("signed", "throttle", "verified", "web", "api"),
 )
+_HAS_MIDDLEWARE_FOR = 12  # it came late in Laravel 11
 
 
 def known_middleware(graph: Graph) -> set[str]:
@@ -31,17 +33,33 @@ def set_middleware(workspace: Workspace, operation: SetMiddleware) -> None:
         raise CannotError(note("route_unknown", name=operation.route))
     if name.partition(":")[0] not in known_middleware(graph) and not graph.symbols.find_class(name):
         raise CannotError(note("middleware_unknown", name=name))
-    if route.resource_method and sum(other.declaration is route.declaration for other in graph.routes) > 1:
-        raise CannotError(note("route_is_resource", route=route.label, place=route.place))
-    content = workspace.read(route.path)
+    content, siblings = workspace.read(route.path), graph.declared_with(route)
     splices = _remove(content, route, name) if operation.remove else _add(content, route, name)
+    if len(siblings) > 1 and not (operation.whole_resource and _is_one_resource(route)):
+        splices = _for_one_action(content, route, operation, graph)
+    label = ", ".join(one.label for one in siblings) if operation.whole_resource else route.label
     workspace.splice(route.path, splices, note("reason_declares_route", name=route.label))
     workspace.tell(
         workspace.understood,
-        note(
-            "understood_middleware_off" if operation.remove else "understood_middleware", name=name, route=route.label
-        ),
+        note("understood_middleware_off" if operation.remove else "understood_middleware", name=name, route=label),
     )
+
+
+def _is_one_resource(route: Route) -> bool:
+    """`Route::resources()` and an attribute leave nothing to chain a call to."""
+    return any(any(_calls(route, name)) for name in RESOURCES)
+
+
+def _for_one_action(content: bytes, route: Route, operation: SetMiddleware, graph: Graph) -> list[Splice]:
+    """Only a resource can single out one of the routes of its declaration, and a second such call undoes the first."""
+    call = "withoutMiddlewareFor" if operation.remove else "middlewareFor"
+    is_first = not any(_calls(route, "middlewareFor")) and not any(_calls(route, "withoutMiddlewareFor"))
+    if not (_is_one_resource(route) and is_first and graph.application.version >= _HAS_MIDDLEWARE_FOR):
+        raise CannotError(note("route_is_shared", route=route.label, place=route.place))
+    name = operation.middleware
+    whole = next((given for given in route.middleware if operation.remove and given.partition(":")[0] == name), name)
+    arguments = quoted(route.resource_method) + b", " + _literal(content, whole)
+    return _chained(content, route, f"->{call}(".encode() + arguments + b")")
 
 
 def _calls(route: Route, name: str) -> Iterator[Code]:
@@ -103,10 +121,11 @@ def _add(content: bytes, route: Route, name: str) -> list[Splice]:
         return insert_after(content, (last.parts[-1].parts[0].start, last.parts[-1].parts[-1].end), new)
     if call and last and len(call.parts) <= 2 and last.kind in ("string", "member"):
         return [Splice(last.start, last.end, b"[" + content[last.start : last.end] + b", " + new + b"]")]
-    if route.declaration.kind != "attribute":
+    # On a resource, a second call would take the place of the first.
+    if route.declaration.kind != "attribute" and not (call and route.resource_method):
         return _chained(content, route, b"->middleware(" + new + b")")
     given_in_order = [part for part in route.declaration.parts if part.kind != "label"]
-    if call or len(given_in_order) > 2:
+    if call or route.resource_method or len(given_in_order) > 2:
         raise CannotError(note("middleware_built", name=name, place=route.place))
     argument = route.declaration.parts[-1]
     return insert_after(content, (argument.start, argument.end), b"middleware: " + new)

@@ -64,6 +64,7 @@ class SetMiddleware(_Operation, frozen=True):
     route: str  # "GET /books/{slug}"
     middleware: str
     remove: bool = False
+    whole_resource: bool = False  # on all routes of the resource that the route is part of
 
 
 class SetConfig(_Operation, frozen=True):

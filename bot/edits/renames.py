@@ -9,9 +9,9 @@ from bot.edits.operations import CannotError, RenameRoute, RenameView
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import quoted
 from bot.laravel.routes import Route
+from bot.laravel.symbols import canonical
 from bot.laravel.values import Written
 from bot.retrieval.codebase import Codebase
-from bot.source.facts import Ref
 
 _NAME = re.compile(r"[\w-]+(?:(?:\.|::?)[\w-]+)*", re.ASCII)
 # Named by the framework's own middleware and notifications, or by Fortify.
@@ -92,18 +92,12 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
     splices: Splices = defaultdict(list)
     for use in users:
         content, ref = workspace.read(use.path), use.ref
-        if ref.kind == "view":
-            # A package's folder may be reached with its namespace and without.
-            written = "".join(ref.name.rpartition("::")[:2]) + new.rpartition("::")[2]
-            written = written.replace(".", "/") if "/" in ref.name and "." not in ref.name else written
-            splices[use.path].append(Splice(ref.start, ref.end, written.encode()))
-        elif tag := _as_tag(ref, bare, new.rpartition("::")[2]):
-            closing = re.finditer(rb"</(?:x[-:]|livewire:)(" + re.escape(ref.name.encode()) + rb")\s*>", content)
-            splices[use.path] += [
-                Splice(*span, tag.encode()) for span in [(ref.start, ref.end), *(found.span(1) for found in closing)]
-            ]
-        else:
+        written = _respelt(ref.name, bare, new.rpartition("::")[2])
+        if written is None:
             raise CannotError(note("view_is_component", name=old))
+        closing = re.finditer(rb"</(?:x[-:]|livewire:)(" + re.escape(ref.name.encode()) + rb")\s*>", content)
+        spans = [(ref.start, ref.end), *(found.span(1) for found in closing if ref.kind != "view")]
+        splices[use.path] += [Splice(*span, written.encode()) for span in spans]
     follow_strings(workspace, "view", old, new, splices)
     for user, listed in splices.items():
         workspace.splice(user, listed, note("reason_refers", name=old))
@@ -115,11 +109,17 @@ def rename_view(workspace: Workspace, operation: RenameView) -> None:
     workspace.tell(workspace.understood, note("understood_rename_view", old=old, new=new))
 
 
-def _as_tag(ref: Ref, old: str, new: str) -> str | None:
-    """A tag leaves out the folder that components are in, so the new name must stay inside that."""
-    namespace, separator, written = ref.name.rpartition("::")
-    folder = re.fullmatch(rf"(|.*?\.){re.escape(written)}(\.[\w-]+)?", old)
-    return namespace + separator + new.removeprefix(folder[1]) if folder and new.startswith(folder[1]) else None
+def _respelt(written: str, old: str, new: str) -> str | None:
+    """The new name as one use would write it. A tag or a namespace stands for a folder, which the view must stay in."""
+    namespace, separator, name = written.rpartition("::")
+    dotted = canonical("view", name)
+    if f".{dotted}".endswith(f".{old}"):
+        respelt = dotted.removesuffix(old) + new
+    elif (folder := re.fullmatch(rf"(|.*?\.){re.escape(dotted)}(\.[\w-]+)?", old)) and new.startswith(folder[1]):
+        respelt = new.removeprefix(folder[1])
+    else:
+        return None
+    return namespace + separator + (respelt.replace(".", "/") if "/" in name and "." not in name else respelt)
 
 
 def _found_by_convention(codebase: Codebase, path: str, name: str) -> Note | None:

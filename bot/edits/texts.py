@@ -26,8 +26,11 @@ _SHOWN_ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _CODE_ROLE = re.compile(
-    r"^=?(id|name|for|type|class\w*|key|icon|href|src|route|component|event|method|action|model|field|column|as|to|ref|slot|code)$|^=(wire|x-|v-|data-(?!.*(title|text|confirm|tip|content)))"
-    r"|(^|::)(header|where\w*|orderBy|select|querySelector\w*|getElementBy\w+|addEventListener|\$?emit|\$?on|dispatch|[gs]etItem|has|input|query|in_array|includes)\(\)$",
+    r"^=?(id|name|for|type|class\w*|key|icon|href|src|route|component|event|method|action|model|field|column|as|to|ref|slot|code)$"
+    r"|^=(wire|x-|v-|aria-(labelledby|describedby)|data-(?!.*(title|text|confirm|tip|content|label|placeholder|message)))"
+    r"|^\$?(\w*namespaces?|path|roles?|guard)$"
+    r"|(^|::)(header|where\w*|orderBy|select|querySelector\w*|getElementBy\w+|addEventListener|\$?emit|\$?on|dispatch|[gs]etItem|has|input|query|in_array|includes)\(\)$"
+    r"|(^|::)(\w+_path|\w*roles?|\w*permission\w*|\w*RequestHeader|format|component|str_?i?(pos|contains|replace)|contains|(str_)?(starts|ends)_?with)\(\)$",
     re.IGNORECASE,
 )
 _ALSO_TAKES_SENTENCES = ("name", "header()", "dispatch()", "emit()")

@@ -29,11 +29,17 @@ _FOLDERS = {
 _RUNS_ITS_CLOSURE = ("booted", "booting", "callAfterResolving", "afterResolving", "resolving")
 
 
+def _major_version(composer: dict[str, Any], package: str) -> int:
+    found = re.search(rf"'{package}': '[^\d']*(\d{{1,3}})", str(composer.get("require")))
+    return int(found[1]) if found else 0
+
+
 class Application:
     def __init__(self, symbols: Symbols) -> None:
         self._symbols, self._snapshot = symbols, symbols.snapshot
         self.read: set[str] = set()  # the files that all of this follows from
         self.root, self.namespace, self.packages = "", "App\\", set[str]()
+        self.version = 0  # Laravel's, if composer.json tells
         self.view_folders: dict[str, list[str]] = {}  # by namespace; the application's own are under ""
         self.lang_folders: dict[str, str] = {}  # folder to namespace
         self.component_folders: dict[str, list[str]] = {}
@@ -103,7 +109,8 @@ class Application:
                 self.config_files[path[len(config) + 1 : -4].replace("/", ".")] = [path]
         configured = [self._folder(folder) for folder in listed(self.config("view.paths")) if GAP not in text(folder)]
         self.view_folders[""] = list(dict.fromkeys([*configured, self.root + "resources/views"]))
-        if re.search(r"'livewire/livewire': '\D*[4-9]", str(composer.get("require"))):
+        self.version = _major_version(composer, "laravel/framework")
+        if _major_version(composer, "livewire/livewire") >= 4:
             self._livewire_namespaces()
 
     def _livewire_namespaces(self) -> None:

@@ -68,6 +68,10 @@ class Graph:
     def names_of(self, kind: str) -> Collection[str]:
         return self.named_routes.keys() if kind == "route" else self.views.paths.keys() if kind == "view" else ()
 
+    def declared_with(self, route: Route) -> list[Route]:
+        """The routes that one piece of code declares: a resource, a loop, `Auth::routes()`."""
+        return [other for other in self.routes if other.declaration is route.declaration]
+
     def handler(self, route: Route) -> Place | None:
         """The code that answers a route."""
         class_name, _, name = route.action.partition("@")

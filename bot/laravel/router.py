@@ -12,7 +12,7 @@ from bot.laravel.routes import Route
 from bot.laravel.values import GAP, UNKNOWN, Call, Class, Closure, Host, listed, text
 
 ANY = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
-_RESOURCES = ("resource", "apiResource", "singleton", "apiSingleton")
+RESOURCES = ("resource", "apiResource", "singleton", "apiSingleton")
 _ATTRIBUTES = {"name": "as", "withoutMiddleware": "excluded_middleware"}
 _GROUP_CALLS = ("as", "name", "prefix", "middleware", "withoutMiddleware", "namespace", "controller", "domain", "where")
 _REDIRECT = ("\\Illuminate\\Routing\\RedirectController", "")
@@ -101,10 +101,10 @@ class Registrar(Host):
             self.router.group(
                 self.attributes | (given if isinstance(given, dict) else {"prefix": UNKNOWN}), call.arguments[-1]
             )
-        elif name.removesuffix("s") in _RESOURCES and name not in _RESOURCES:
+        elif name.removesuffix("s") in RESOURCES and name not in RESOURCES:
             for resource, controller in first.items():
                 self.receive(call._replace(name=name[:-1], arguments=[resource, controller, *call.arguments[1:]]))
-        elif name in (*_RESOURCES, *_SHORTHANDS, "match", "any", "fallback", "addRoute") or name.upper() in ANY:
+        elif name in (*RESOURCES, *_SHORTHANDS, "match", "any", "fallback", "addRoute") or name.upper() in ANY:
             declared = Declared(self.router, call, self.attributes)
             self.router.declared.append(declared)
             return declared
@@ -127,7 +127,7 @@ class Declared(Host):
 
     def routes(self) -> Iterator[Route]:
         try:
-            yield from self._resource() if self.call.name in _RESOURCES else [self._single()]
+            yield from self._resource() if self.call.name in RESOURCES else [self._single()]
         except (TypeError, AttributeError, IndexError):
             yield self._route([GAP], GAP, GAP, {})
 

@@ -264,6 +264,8 @@ class PhpReader:
         if kind == "array_element_initializer":
             key, array = self._key_of(node), parent.parent
             return key or (self._role(array, array.parent) if array and array.parent else "")
+        if kind == "argument" and php.field(parent, "name") in ("view", "route"):
+            return php.field(parent, "name")
         if kind == "argument" and parent.parent and (call := parent.parent.parent):
             if call.type in MEMBER_CALLS:
                 return php.field(call, "name") + "()"

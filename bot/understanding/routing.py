@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from bot.core.notes import note
 from bot.edits.middleware import known_middleware
 from bot.edits.operations import Operation, SetMiddleware
@@ -88,16 +90,18 @@ def _paired(
 
 def _on_routes(request: Request, target: Addressed, named: list[Named], spared: set[Route]) -> list[Operation]:
     routes = [route for route in target.routes if route not in spared] or target.routes
+    # If all is as asked already, the operation itself says so.
+    unchanged = SetMiddleware(routes[0].label, named[0].middleware, _is_removal(request, named[0].token))
+    if routes[0].resource_method and len(routes) > 1 and routes == request.graph.declared_with(routes[0]):
+        return [replace(one, whole_resource=True) for one in _changes(request, routes[0], named) or [unchanged]]
     choices = [
-        Choice(note("option_route", name=route.label), [route.label, *route.methods], changes)
+        Choice(note("option_route", name=route.label), [route.label, *route.methods], [*changes])
         for route in routes
         if (changes := _changes(request, route, named))
     ]
     is_each_named = len(_methods(request, target.token)) >= len(routes) or target.token.text.endswith("*")
     if len(choices) > 1 and not (is_each_named or has(request.tokens, "everywhere")):
         raise UnclearError(note("name_ambiguous", name=target.token.text), choices=choices)
-    # If all is as asked already, the operation itself says so.
-    unchanged = SetMiddleware(routes[0].label, named[0].middleware, _is_removal(request, named[0].token))
     return [operation for choice in choices for operation in choice.operations] or [unchanged]
 
 
@@ -208,6 +212,8 @@ def _routes(request: Request, token: Token) -> list[Route]:
 
 def _family(request: Request, token: Token) -> list[Route]:
     """`all /profile routes`, `alle users-routes`, `admin/*`."""
+    if has([token, *request.near(token, 1, 1)], "resource") and (resource := _resource(request, token)):
+        return resource
     is_all = has(request.near(token, 2, 0), "everywhere") and has([token, *request.near(token, 0, 1)], "route")
     start = re.sub(r"-routes$|-Routen$|[./]?\*$", "", token.text).strip("/")
     if not (start and (is_all or token.text.endswith("*"))):
@@ -215,6 +221,14 @@ def _family(request: Request, token: Token) -> list[Route]:
     routes = request.graph.routes
     by_name = [route for route in routes if f"{route.name}.".startswith(f"{start}.") and "/" not in token.text]
     return by_name or [route for route in routes if f"{route.uri}/".startswith(f"{start}/")]
+
+
+def _resource(request: Request, token: Token) -> list[Route]:
+    """`the users resource`, or of several with that name `the admin users resource`."""
+    name = re.sub(r"(?i)-res?source$", "", token.text)
+    routes = [one for one in request.graph.routes if f".{one.name}".endswith(f".{name}.{one.resource_method}")]
+    said = [word.text for word in request.near(token, 1, 0) if not request.is_filler(word)]
+    return [one for one in routes if said and said[0] in f"{one.name}".split(".")] or routes
 
 
 def _is_aside(request: Request, token: Token) -> bool:
@@ -235,11 +249,11 @@ def _is_removal(request: Request, token: Token) -> bool:
     return False
 
 
-def _changes(request: Request, route: Route, named: list[Named]) -> list[Operation]:
+def _changes(request: Request, route: Route, named: list[Named]) -> list[SetMiddleware]:
     """What would change on this route; nothing if it is already as asked."""
     held = {spelling for name in route.active_middleware for spelling in (name, name.partition(":")[0])}
     fresh = [name for _, name in named if name not in held]
-    changes: list[Operation] = []
+    changes: list[SetMiddleware] = []
     for token, name in named:
         is_removal = _is_removal(request, token)
         if name in fresh:
