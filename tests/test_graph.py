@@ -68,7 +68,7 @@ def test_every_way_to_name_a_view_or_key(open_app):
             "app/Livewire/Teller.php": "<?php namespace App\\Livewire; class Teller {}",
             "app/Code.php": (
                 "<?php Inertia::render('Users/Index'); new Content(markdown: 'mails.f'); view()->make('a'); "
-                "app()->make('d');"
+                "app()->make('d'); $table->render('pakket::e');"
             ),
             "resources/js/Pages/Users/Index.vue": "<template>x</template>",
             "lang/nl/sub/map.php": "<?php return ['x' => ['y' => 'Z']];",
@@ -88,6 +88,7 @@ def test_every_way_to_name_a_view_or_key(open_app):
     assert {path for _, path in edges(codebase, "app/Code.php")} == {
         "resources/js/Pages/Users/Index.vue",
         V + "mails/f.blade.php",
+        V + "vendor/pakket/e.blade.php",
         V + "a.blade.php",
     }
     assert edges(codebase, "app/Livewire/Teller.php") == {("view", V + "livewire/teller.blade.php")}

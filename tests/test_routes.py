@@ -243,3 +243,22 @@ def test_middleware_on_a_resource(open_app, version, text, calls):
 @pytest.mark.parametrize(("version", "route"), [(10, "fotos.store"), (12, "password.email"), (12, "p.a")])
 def test_middleware_never_reaches_the_routes_that_are_declared_along_with_it(open_app, version, route):
     assert changed_in_shared(open_app, version, f"Add verified to {route}").notes[0].key == "route_is_shared"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "includeRouteFiles(__DIR__.'/parts/');",
+        "foreach (File::allFiles(__DIR__.'/parts') as $file) { require $file->getPathname(); }",
+    ],
+)
+def test_route_files_that_are_found_by_walking_a_folder(open_app, source):
+    files = {
+        "routes/web.php": f"<?php Route::prefix('p')->group(function () {{ {source} loadSomething(__DIR__); }});",
+        "routes/parts/a.php": "<?php Route::get('a', 'A@b');",
+        "routes/parts/more/b.php": "<?php Route::get('b', 'A@b');",
+        "routes/unused.php": "<?php Route::get('c', 'A@b');",
+        "app/helpers.php": """<?php function includeRouteFiles($folder) {
+            foreach (new RecursiveDirectoryIterator($folder) as $file) { require $file; } }""",
+    }
+    assert table(open_app(files)) == ["GET p/a None A@b", "GET p/b None A@b"]

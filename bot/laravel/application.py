@@ -26,6 +26,7 @@ _FOLDERS = {
     "config_path": "config",
     "lang_path": "lang",
 }
+_REQUIRES_A_FOLDER = re.compile(rb"RecursiveDirectoryIterator.{0,600}\b(require|include)(_once)?[ (]", re.DOTALL)
 _RUNS_ITS_CLOSURE = ("booted", "booting", "callAfterResolving", "afterResolving", "resolving")
 
 
@@ -197,16 +198,24 @@ class Application:
             module = next((path for path in self._manifests if f"/{path}".endswith(f"/{first}/module.json")), None)
             return f"/{posixpath.dirname(module)}/{text(call.argument(1))}" if module else UNKNOWN
         if call.name == "glob":
-            pattern = self._folder(first)
-            matching = (
-                path
-                for path in sorted(self._snapshot.files)
-                if path.count("/") == pattern.count("/") and fnmatchcase(path, pattern)
-            )
-            return dict(enumerate("/" + path for path in matching))
+            return self._files_like(first)
+        if call.name.startswith(("include", "require", "load")) and self._walks_a_folder(call.name):
+            for path in self._files_like(f"{first}/*.php", any_depth=True).values():
+                self._interpreter.run_file(path)
         if call.name == "config":
             return self.config(first, call.argument(1))
         return Class("Route") if call.name == "app" and first == "router" else UNKNOWN
+
+    def _files_like(self, pattern: str, any_depth: bool = False) -> dict[int, str]:
+        pattern = self._folder(pattern)
+        matching = (path for path in sorted(self._snapshot.files) if fnmatchcase(path, pattern))
+        return dict(enumerate("/" + path for path in matching if any_depth or path.count("/") == pattern.count("/")))
+
+    def _walks_a_folder(self, function: str) -> bool:
+        """Whether this is a helper of the application's own, in a file that requires what a folder holds."""
+        files = self._snapshot.files
+        homes = (path for path, facts in files.items() if any(chunk.symbol == function for chunk in facts.chunks))
+        return any(_REQUIRES_A_FOLDER.search(self._snapshot.read(path) or b"") for path in homes)
 
     def call_method(self, receiver: Any, call: Call) -> Any:
         if isinstance(receiver, Host):
@@ -225,6 +234,10 @@ class Application:
             return self._router.receive(call)
         if (facade, call.name) in (("Auth", "routes"), ("Volt", "route")):
             return self._router.receive(call._replace(name="auth" if facade == "Auth" else "livewire"))
+        if facade == "File" and call.name in ("files", "allFiles"):
+            return self._files_like(f"{text(call.argument(0))}/*.php", any_depth=call.name == "allFiles")
+        if isinstance(receiver, str) and call.name in ("getPathname", "getRealPath"):
+            return receiver
         if (facade, call.name) == ("Config", "get"):
             return self.config(text(call.argument(0)), call.argument(1))
         if call.name == "routes" and is_own:

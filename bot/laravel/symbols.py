@@ -1,5 +1,6 @@
 """Who defines each class and who uses each name, kept up to date from commit to commit."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from bot.core.notes import Place
 from bot.source.facts import Chunk, ClassDef, Facts, Ref
 from bot.source.php_syntax import short
 from bot.source.snapshot import Snapshot
+
+_LIVEWIRE_MARK = re.compile("⚡[\ufe0e\ufe0f]?")  # in the name of a component's file, and no part of the component's
 
 
 class Use(NamedTuple):
@@ -21,7 +24,7 @@ class Use(NamedTuple):
 def canonical(kind: str, name: str) -> str:
     """The one spelling under which a name is filed."""
     if kind == "view":
-        return name.replace("/", ".").removesuffix(".blade.php").lstrip(".")
+        return _LIVEWIRE_MARK.sub("", name).replace("/", ".").removesuffix(".blade.php").lstrip(".")
     if kind == "import":
         return name.removesuffix("/index").rpartition("/")[2].partition(".")[0]
     return name

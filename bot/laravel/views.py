@@ -11,7 +11,7 @@ from bot.laravel.application import Application
 from bot.laravel.packages import AUTH_FORMS
 from bot.laravel.symbols import Symbols, canonical
 
-_NOT_IN_A_NAME = re.compile(r"(\.blade)?\.php$|\.twig$|⚡[\ufe0e\ufe0f]?")  # Livewire marks its files with the last
+_VIEW_FILE = re.compile(r"(\.blade)?\.php$|\.twig$")
 _SCRIPT_FILE = re.compile(r"(/index)?\.(vue|[jt]sx?|svelte|mjs)$")
 _PAGE = re.compile(r"(?:^|/)[Pp]ages/(.+)\.(?:vue|[jt]sx?|svelte)$")
 _LEAST_EVIDENCE = 8  # in views
@@ -54,7 +54,7 @@ class Views:
     def _below(self, folder: str) -> dict[str, str]:
         inside = [path for path in self._files if path.startswith(folder + "/") and path.endswith((".php", ".twig"))]
         inside.sort(key=lambda path: path.endswith(".blade.php"))  # `a.blade.php` goes before `a.php`
-        return {_NOT_IN_A_NAME.sub("", path[len(folder) + 1 :]).replace("/", "."): path for path in inside}
+        return {canonical("view", _VIEW_FILE.sub("", path[len(folder) + 1 :])): path for path in inside}
 
     @cached_property
     def names(self) -> dict[str, list[str]]:

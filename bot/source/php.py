@@ -31,7 +31,7 @@ _QUERY = """
 """
 _COMPARISONS = ("==", "===", "!=", "!==", "<>")
 _PASSES_ON = ("binary_expression", "conditional_expression", "parenthesized_expression", "heredoc", "nowdoc")
-_NAME_LIKE = re.compile(r"[\w:/-]+\.[\w./-]+")
+_NAME_LIKE = re.compile(r"[\w:/-]+(\.|::)[\w./-]+")
 _LETTER = re.compile(r"[^\W\d_]")
 KEY_ROLE = "(key)"
 COMPARED_ROLE = "(compared)"

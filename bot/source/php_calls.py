@@ -63,7 +63,7 @@ STATIC_METHODS = {
 
 METHODS = {
     **_all("view assertViewIs", _VIEW),
-    **_all("markdown text layout extends links loadView", _MAYBE_VIEW),
+    **_all("markdown text layout extends links loadView render", _MAYBE_VIEW),
     **_all("make", Takes("view", receiver=_VIEW_FACTORY)),
     **_all("exists first composer creator", Takes("view", optional=True, receiver=_VIEW_FACTORY)),
     **_all("route signedRoute temporarySignedRoute", Takes("route", receiver=_REDIRECTOR)),
