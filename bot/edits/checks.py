@@ -51,7 +51,10 @@ def placeholder_findings(
             continue
         key = after.translations.key_of(change.path, entry)
         source = after.translations.find(key, after.translations.source_locale)
-        models = [old.text if old else None, source.entry.text if source and source.path != change.path else None]
+        original = (
+            (source.entry.text if source.path != change.path else None) if source else key if " " in key else None
+        )
+        models = [old.text if old else None, original]
         if against_source and models[1] is None:
             continue
         # Either the text it replaces or the original that it translates says which values the code fills in.

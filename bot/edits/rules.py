@@ -62,7 +62,7 @@ def _edit(content: bytes, rule: Rule, operation: SetRule) -> list[Splice]:
     if same is None and name in ("max", "min") and (same := item_named(rule, "between")):
         low, _, high = same.text.partition(":")[2].partition(",")
         text = f"between:{low},{argument}" if name == "max" else f"between:{argument},{high}"
-    if same and same.dynamic:
+    if (same and same.dynamic) or (rule.is_chain and (operation.remove or not same or not argument.isdecimal())):
         raise CannotError(note("rule_built", field=rule.field, place=place))
     if operation.remove:
         if same and len(rule.items) == 1:
@@ -105,6 +105,8 @@ def _bare(text: str) -> bytes:
 
 
 def _written(content: bytes, rule: Rule, item: RuleItem, text: str) -> Splice:
+    if rule.is_chain:
+        return Splice(item.start, item.end, text.partition(":")[2].encode())
     return Splice(item.start, item.end, quoted(text, content[item.start :]) if rule.is_list else _bare(text))
 
 

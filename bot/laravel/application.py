@@ -1,6 +1,5 @@
-"""Where an application keeps things and which routes it has, learned from composer.json and its providers."""
+"""An application's start-up, played for the interpreter: its providers, its config and the routes that they mount."""
 
-import json
 import posixpath
 import re
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Any
 
 from bot.laravel.attribute_routes import ROUTE_ATTRIBUTES, declare_routes
 from bot.laravel.interpreter import Interpreter
+from bot.laravel.layout import MANIFESTS, Layout, normalised
 from bot.laravel.router import Router
 from bot.laravel.routes import Route
 from bot.laravel.symbols import Symbols
@@ -18,7 +18,6 @@ from bot.source.php_syntax import short
 from bot.source.program import Code, Program
 from bot.source.selection import is_test
 
-_MANIFESTS = ("composer.json", "module.json")
 _FOLDERS = {
     "base_path": "",
     "app_path": "app",
@@ -30,30 +29,15 @@ _REQUIRES_A_FOLDER = re.compile(rb"RecursiveDirectoryIterator.{0,600}\b(require|
 _RUNS_ITS_CLOSURE = ("booted", "booting", "callAfterResolving", "afterResolving", "resolving")
 
 
-def _major_version(composer: dict[str, Any], package: str) -> int:
-    found = re.search(rf"'{package}': '[^\d']*(\d{{1,3}})", str(composer.get("require")))
-    return int(found[1]) if found else 0
-
-
-class Application:
+class Application(Layout):
     def __init__(self, symbols: Symbols) -> None:
-        self._symbols, self._snapshot = symbols, symbols.snapshot
+        super().__init__(symbols.snapshot)
+        self._symbols = symbols
         self.read: set[str] = set()  # the files that all of this follows from
-        self.root, self.namespace, self.packages = "", "App\\", set[str]()
-        self.version = 0  # Laravel's, if composer.json tells
-        self.view_folders: dict[str, list[str]] = {}  # by namespace; the application's own are under ""
-        self.lang_folders: dict[str, str] = {}  # folder to namespace
-        self.component_folders: dict[str, list[str]] = {}
-        self.component_namespaces: dict[str, str] = {}
-        self.aliases: dict[
-            tuple[str, str], str
-        ] = {}  # (component, livewire or middleware; its name) to a class or view
-        self.config_files: dict[str, list[str]] = {}
-        self.conditions: set[str] = set()  # the application's own `Blade::if` directives
         self._config: dict[str, Any] = {}
         self._interpreter = Interpreter(self)
         self._router = Router(self._interpreter, lambda name: symbols.find_class(name) is not None)
-        self._find_layout()
+        self._find_views(self.config)
         self._boot()
         self.routes: list[Route] = self._router.table()
         self.unread_route_files = sorted(
@@ -69,7 +53,7 @@ class Application:
         """Whether the files that changed leave all of this as it is."""
         for path in after.snapshot.changed:
             old, new = before.snapshot.files.get(path), after.snapshot.files.get(path)
-            if path in self.read or path.endswith(_MANIFESTS):
+            if path in self.read or path.endswith(MANIFESTS):
                 return False
             if path.endswith(".php") and not path.endswith(".blade.php") and (old or new):
                 if not (old and new) or [c.name for c in old.classes] != [c.name for c in new.classes]:
@@ -79,48 +63,6 @@ class Application:
                 ):
                     return False
         return True
-
-    def _manifest(self, path: str) -> dict[str, Any]:
-        try:
-            manifest = json.loads(self._snapshot.read(path) or b"{}")
-        except (ValueError, RecursionError):
-            return {}
-        return manifest if isinstance(manifest, dict) else {}
-
-    def _find_layout(self) -> None:
-        paths = sorted(self._snapshot.sources, key=lambda path: (path.count("/"), path))
-        self._manifests = {path: self._manifest(path) for path in paths if posixpath.basename(path) in _MANIFESTS}
-        markers = [path for path in paths if path.endswith(("artisan", "bootstrap/app.php", "routes/web.php"))]
-        markers = [
-            path for path, manifest in self._manifests.items() if "laravel/framework" in str(manifest.get("require"))
-        ] + markers
-        self.root = (
-            re.sub(r"(composer\.json|artisan|bootstrap/app\.php|routes/web\.php)$", "", markers[0]) if markers else ""
-        )
-        composer = self._manifests.get(self.root + "composer.json", {})
-        self.packages = set(re.findall(r"[\w.-]+/[\w.-]+", f"{composer.get('require')} {composer.get('require-dev')}"))
-        if own := re.search(r"'([\w\\]+)': 'app/?'", str(composer.get("autoload"))):
-            self.namespace = own[1].replace("\\\\", "\\")
-
-        own_paths = [path for path in paths if path.startswith(self.root) and path.endswith(".php")]
-        folders = (posixpath.dirname(path) for path in own_paths if path.endswith(("/app.php", "/database.php")))
-        config = next((folder for folder in folders if folder.lower().endswith("config")), self.root + "config")
-        for path in own_paths:
-            if path.startswith(config + "/"):
-                self.config_files[path[len(config) + 1 : -4].replace("/", ".")] = [path]
-        configured = [self._folder(folder) for folder in listed(self.config("view.paths")) if GAP not in text(folder)]
-        self.view_folders[""] = list(dict.fromkeys([*configured, self.root + "resources/views"]))
-        self.version = _major_version(composer, "laravel/framework")
-        if _major_version(composer, "livewire/livewire") >= 4:
-            self._livewire_namespaces()
-
-    def _livewire_namespaces(self) -> None:
-        namespaces = self.config("livewire.component_namespaces")
-        if not isinstance(namespaces, dict):
-            namespaces = {name: f"{self.root}resources/views/{name}" for name in ("layouts", "pages")}
-        for name, folder in namespaces.items():
-            for folders in (self.view_folders, self.component_folders):
-                folders.setdefault(text(name), []).append(self._folder(folder))
 
     def _boot(self) -> None:
         self._interpreter.run_file(self.root + "bootstrap/app.php")
@@ -160,9 +102,6 @@ class Application:
     def _is_quoted(self, provider: str) -> bool:
         return provider in listed(self.config("app.providers"))
 
-    def _folder(self, path: Any) -> str:
-        return posixpath.normpath("/" + text(path)).lstrip("/")
-
     def config(self, key: str, default: Any = None) -> Any:
         """A config value, as it is when the environment sets nothing."""
         name, *steps = key.split(".")
@@ -193,7 +132,7 @@ class Application:
     def call_function(self, call: Call) -> Any:
         first = text(call.argument(0))
         if call.name in _FOLDERS:
-            return "/" + self._folder(f"{self.root}{_FOLDERS[call.name]}/{first}")
+            return "/" + normalised(f"{self.root}{_FOLDERS[call.name]}/{first}")
         if call.name == "module_path":
             module = next((path for path in self._manifests if f"/{path}".endswith(f"/{first}/module.json")), None)
             return f"/{posixpath.dirname(module)}/{text(call.argument(1))}" if module else UNKNOWN
@@ -207,7 +146,7 @@ class Application:
         return Class("Route") if call.name == "app" and first == "router" else UNKNOWN
 
     def _files_like(self, pattern: str, any_depth: bool = False) -> dict[int, str]:
-        pattern = self._folder(pattern)
+        pattern = normalised(pattern)
         matching = (path for path in sorted(self._snapshot.files) if fnmatchcase(path, pattern))
         return dict(enumerate("/" + path for path in matching if any_depth or path.count("/") == pattern.count("/")))
 
@@ -264,30 +203,3 @@ class Application:
             )
             self._router.group({"middleware": "web"}, call.labelled.get("web"))
         self._interpreter.run_closure(call.labelled.get("then"))
-
-    def _register(self, facade: str, call: Call) -> None:
-        """Note a folder or alias that a provider hands to the framework."""
-        first, second = call.argument(0), call.argument(1)
-        name = text(second)
-        if call.name == "addNamespace":
-            first, name = second, text(first)
-        folders = [self._folder(folder) for folder in listed(first) if GAP not in text(folder)]
-        if call.name == "loadTranslationsFrom" or (facade, call.name) == ("Lang", "addNamespace"):
-            self.lang_folders |= dict.fromkeys(folders, name)
-        elif call.name in ("loadViewsFrom", "addNamespace", "addLocation"):
-            self.view_folders.setdefault(name, []).extend(folders)
-        elif call.name == "anonymousComponentPath":
-            self.component_folders.setdefault(name, []).extend(folders)
-        elif call.name == "componentNamespace":
-            self.component_namespaces[name] = text(first)
-        elif call.name == "mergeConfigFrom":
-            self.config_files.setdefault(name, []).extend(folders)
-        elif call.name == "aliasMiddleware":
-            self.aliases["middleware", text(first)] = name
-        elif (facade, call.name) == ("Blade", "if"):
-            self.conditions.add(text(first))
-        elif call.name == "component" and facade in ("Blade", "Livewire"):
-            is_reversed = facade == "Blade" and "\\" not in name
-            self.aliases["component" if facade == "Blade" else "livewire", name if is_reversed else text(first)] = (
-                text(first) if is_reversed else name
-            )

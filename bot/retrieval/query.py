@@ -19,6 +19,7 @@ _QUESTION = re.compile(
 _NOISE = re.compile(
     r"https?://[^/\s]+|^#\d+ \S*/vendor/.*|^(?:Signed-off|Co-authored)-by:.*|#\d+", re.MULTILINE | re.IGNORECASE
 )
+_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 # How a question about code is put, whatever it is about.
 _ASKING = frozenset(
     """code defined decide decided decides determined determines handled handles implemented located logic
@@ -42,6 +43,7 @@ class Concept(NamedTuple):
     is_focal: bool  # in the title or the question itself, not in the story around it
     is_understood: bool  # English, a name, or in the glossary: if the repository lacks it, that means something
     is_name: bool  # a whole identifier, or two words that are one in code
+    is_proper: bool  # has a capital that grammar does not call for: Jira, LDAP
 
 
 def is_question(text: str) -> bool:
@@ -61,11 +63,13 @@ def concepts_of(text: str, language: Language, lexical: LexicalIndex, glossary: 
     skipped = FILLER | COMMON_WORDS[language] | _ASKING
     words = WORD.findall(_NOISE.sub(" ", text))
     concepts: dict[str, Concept] = {}
+    proper = {word for word in _MID_SENTENCE_CAPITAL.findall(text) if language != "de" or not word.istitle()}
 
     def add(word: str, terms: Meanings, is_focal: bool, is_name: bool = False) -> None:
         known = {term: confidence for term, confidence in terms.items() if lexical.frequency(term)}
         concepts.setdefault(
-            max(known, key=known.__getitem__, default=word), Concept(word, known, is_focal, bool(terms), is_name)
+            max(known, key=known.__getitem__, default=word),
+            Concept(word, known, is_focal, bool(terms), is_name, word in proper),
         )
 
     ordered = sorted(zip(words, [*words[1:], ""], strict=False), key=lambda pair: pair[0].lower() not in focal)

@@ -100,6 +100,9 @@ def doubts(result: Search, codebase: Codebase) -> dict[str, float]:
         "name_share": best(signals.columns["name_share"]),
         "clue": max((clue.strength for clue in signals.evidence.clues), default=0.0),
         "story": float(len(signals.concepts) > len(focal) + 5),
+        "unknown_name": float(any(concept.is_proper and not concept.terms for concept in signals.concepts)),
+        "best_score": result.files[0].score / 5,
+        "lead": (result.files[0].score - result.files[:5][-1].score) / 3,
     }
     if signals.similarity:
         cards = signals.similarity.cards

@@ -13,7 +13,7 @@ from bot.core.notes import Place
 from bot.laravel.graph import Graph
 from bot.laravel.symbols import Use
 from bot.laravel.translations import split_key
-from bot.source.facts import Facts, Text
+from bot.source.facts import Facts, Ref, Text
 from bot.source.literals import fold, phrase_pattern
 from bot.source.selection import locale_of
 
@@ -115,7 +115,33 @@ class ScreenTexts:
         return list(dict.fromkeys(self._everyday[0].split("\n")))
 
     def users(self, found: Occurrence) -> list[Use]:
-        return self._graph.symbols.uses("key", found.key) if locale_of(found.path) else []
+        if not locale_of(found.path):
+            return []
+        wrapped = (
+            Use(one.path, Ref("key", found.key, one.text.start, one.text.end, one.text.line))
+            for start in set(self._wrappers.values())
+            if found.key.startswith(start)
+            for one in self.containing(found.key.removeprefix(start))
+            if self.wrapped_key(one) == found.key
+        )
+        return [*self._graph.symbols.uses("key", found.key), *wrapped]
+
+    @cached_property
+    def _wrappers(self) -> dict[str, str]:
+        """The application's own functions that translate, each with what it puts in front: `trans('blog.' . $text)`."""
+        symbols, facts = self._graph.symbols, self._snapshot.facts
+        uses = (use for name in symbols.names("key") if name[-1:] in "." for use in symbols.uses("key", name))
+        return {
+            f"{chunk.symbol}()": use.ref.name
+            for use in uses
+            if use.ref.dynamic and use.path.endswith(".php") and not facts(use.path).classes
+            if (chunk := facts(use.path).chunk_at(use.ref.line)) and chunk.kind == "function"
+        }
+
+    def wrapped_key(self, found: Occurrence) -> str:
+        """The key that a string stands for because one of those functions gets it."""
+        start = self._wrappers.get(found.text.role)
+        return start + found.text.value if start is not None else ""
 
 
 def _folded_lines(values: list[str]) -> str:

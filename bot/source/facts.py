@@ -66,12 +66,13 @@ class RuleItem(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Rule(Struct, array_like=True, frozen=True):
-    """A field's validation rules, as a list or as a string with pipes."""
+    """A field's validation rules, as a list, as a string with pipes or as a chain of calls."""
 
     field: str
     line: int
     is_list: bool
     items: list[RuleItem]
+    is_chain: bool = False
 
 
 class Facts(Struct, array_like=True):

@@ -13,7 +13,7 @@ from bot.source.facts import Chunk, ClassDef, Entry, Facts, Lines, Ref, Text
 from bot.source.grammars import capture, parse, parts
 from bot.source.literals import decode
 from bot.source.php_calls import Takes
-from bot.source.php_rules import read_rules
+from bot.source.php_rules import filament_rule, read_rules
 from bot.source.php_syntax import MEMBER_CALLS, NAMES, PLAIN_PARTS, STRINGS, PhpFile, arguments, items, short
 
 _QUERY = """
@@ -144,6 +144,8 @@ class PhpReader:
         method = self.php.field(node, "name")
         via = f"{short(self._class_ref(node.named_children[0], method))}::{method}"
         self._take(node, php_calls.STATIC_METHODS.get(via, ()), via)
+        if method == "make" and (rule := filament_rule(node, self.php, self.lines)):
+            self.facts.rules.append(rule)
         if via in ("Event::listen", "Gate::policy") and len(given := arguments(node)) == 2:
             self._pair(given[0][1], given[1][1])
 
@@ -235,6 +237,9 @@ class PhpReader:
                 value = parts(holder)[-1]
                 if value != parent and (field := self.php.string(node)):
                     self._rule(field, value)
+            return
+        if role in php_calls.VIEW_PROPERTIES and _NAME_LIKE.fullmatch(self.php.string(node) or ""):
+            self._names_in(node, Takes("view", optional=True), role)
             return
         is_quoted = node.type in STRINGS
         syntax = self.php.string_syntax(node) if is_quoted else node.type.removesuffix("_body")

@@ -17,6 +17,7 @@ RULE_NAME = re.compile(
 )
 _ABOUT_RULES = re.compile(r"rule|validat", re.IGNORECASE)
 _ABOUT_WORDING = re.compile(r"message|attributes|assert|error", re.IGNORECASE)
+_FILAMENT_LIMITS = {"maxLength": "max", "minLength": "min", "maxValue": "max", "minValue": "min"}
 # These would mean nothing else, so they need no telling context.
 _UNMISTAKABLE = re.compile(r"(?:max|min|unique|exists|between):")
 
@@ -25,6 +26,18 @@ def read_rules(field: str, value: Node, php: PhpFile, lines: Lines) -> list[Rule
     """More than one for a variable that gets its rules in several places."""
     found = (_read_rule(field, source, php, lines) for source in _sources(value, php))
     return [rule for rule in found if rule]
+
+
+def filament_rule(make: Node, php: PhpFile, lines: Lines) -> Rule | None:
+    """The limits in `TextInput::make('name')->maxLength(80)`. Each item spans only its number."""
+    found, call = [], make
+    while call.parent and call.parent.type in MEMBER_CALLS and call.parent.named_children[0] == call:
+        call = call.parent
+        name = _FILAMENT_LIMITS.get(php.field(call, "name"))
+        for _, value in arguments(call)[:1] if name else ():
+            found.append(RuleItem(f"{name}:{php.text(value)}", *value.byte_range, dynamic=value.type != "integer"))
+    field = next((php.string(value) for _, value in arguments(make)), None) if found else None
+    return Rule(field, lines.at(make.start_byte), False, found, is_chain=True) if field else None
 
 
 def _sources(value: Node, php: PhpFile) -> list[Node]:

@@ -32,6 +32,7 @@ def is_screen_text(request: Request, token: Token) -> bool:
 
 def with_quotes(text: str, codebase: Codebase) -> str:
     lines = _SED.sub(r"“\1” → “\2”", _with_typo_quoted(text)).split("\n")
+    lines = [piece for line in lines for piece in _arrow_pairs(line)]
     listed = len(lines) > 1
     for at, line in enumerate(lines[:100]):
         if _QUOTE_MARK.search(line) or len(line) > _LONGEST_LINE:
@@ -51,6 +52,12 @@ def with_quotes(text: str, codebase: Codebase) -> str:
             is_order = any(cues_of(word) & {*VERBS, "should"} for word in keyed[3].lower().split())
             lines[at] = line if is_order or not _names_a_locale(keyed[1], codebase) else f"{keyed[1]}“{keyed[3]}”"
     return "\n".join(lines)
+
+
+def _arrow_pairs(line: str) -> list[str]:
+    """`Home → Start, Close → Sluiten` is a list on one line."""
+    pieces = re.split(r"[,;] +", line) if len(line) <= _LONGEST_LINE and not _QUOTE_MARK.search(line) else [line]
+    return pieces if all(map(_ARROW_LINE.fullmatch, pieces)) else [line]
 
 
 def _is_heading(word: str, codebase: Codebase) -> bool:

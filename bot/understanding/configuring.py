@@ -12,12 +12,14 @@ from bot.edits.secrets import SECRET_NAME
 from bot.retrieval.words import FILLER, plain_words, stem
 from bot.source.facts import Entry
 from bot.understanding.bare_texts import is_label
+from bot.understanding.fields import all_sites
 from bot.understanding.numbers import new_numbers
 from bot.understanding.request import Choice, Request, UnclearError
 from bot.understanding.tokens import ORDERS, VERBS, Token, cues_of, has
 from bot.understanding.units import in_unit_of
 
 _MOST_LOOSE_WORDS = 4
+_ZONE = re.compile(r"(Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/")
 Value = str | int | float | bool | None
 
 
@@ -60,6 +62,7 @@ def read_config(request: Request) -> Iterator[list[Operation]]:
         ]
         request.use(*(value[0] for _, value in values if value))
         if len(choices) == 1:
+            request.present.update(_present(request, setting).strip("'\"") for setting in found)
             yield choices[0].operations
         else:
             request.doubts.append(
@@ -124,10 +127,17 @@ def _described(request: Request, settings: list[Setting]) -> list[Setting]:
         for token in request.tokens
     ):
         return []
+    stated = {token.text for token in request.tokens if token.kind != "mark"}
+    if not is_announced and any(site.rule.field in stated and site.limits & stated for site in all_sites(request)):
+        return []  # it names a field, and the limit that this has now
     # With no word such as "default", only an order with an amount may be about a setting.
     sentences = {token.sentence for token in request.tokens if "config" in token.cues} or {
-        token.sentence for token in request.unused("number") if has(request.sentence_of(token), "change", "should")
+        token.sentence
+        for token in request.unused("number", "name")
+        if has(request.sentence_of(token), "change", "should") and (token.kind == "number" or _ZONE.match(token.text))
     }
+    pronouns = (token for token in request.tokens if "that" in token.cues and has(request.before(token, 1), "asking"))
+    sentences |= {token.sentence - 1 for token in pronouns if token.sentence in sentences}  # "Kan die naar …?"
     ordered = [token for token in request.unused("word", "name") if token.sentence in sentences]
     words = [sense for token in ordered if not token.cues & {*VERBS, "should"} for sense in request.meanings(token)]
     joined = {
@@ -137,7 +147,6 @@ def _described(request: Request, settings: list[Setting]) -> list[Setting]:
     known = {
         term: max(sense.get(term, 0) for sense in [*words, joined]) for sense in [*words, joined] for term in sense
     }
-    stated = {token.text for token in request.tokens if token.kind != "mark"}
     scored = []
     for setting in settings:
         path, _, leaf = setting.key.rpartition(".")
@@ -245,7 +254,8 @@ def _stated(request: Request, setting: Setting, present: str, tokens: list[Token
     if len({token.text for token in quotes}) == 1:
         return quotes[0], quotes[0].text if is_text else _literal(quotes[0].text)
     numbers = new_numbers(request, tokens, {bare})
-    numbers = [one for one in numbers if any(other.is_used for other in request.sentence_of(one))] or numbers
+    for part_of in (request.sentence_of, request.clause_of):
+        numbers = [one for one in numbers if any(other.is_used for other in part_of(one))] or numbers
     if numbers and (not is_text or bare.isdecimal()):
         name, is_list = f"{setting.key} {setting.entry.env}", re.search(r"\d{4},\d|,\d{4}", numbers[0].text)
         value = in_unit_of(request, numbers, name, _comment(request, setting), bare) if len(numbers) <= 2 else None

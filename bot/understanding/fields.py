@@ -90,11 +90,25 @@ def meant_fields(request: Request, sites: list[Site], order: list[Token], contex
         if is_first_named and not is_second_named and not (second.cues or _lists_places(request, context)):
             raise UnclearError(note("part_not_understood", parts=[second.text]))
     groups = _best_groups(request, sites, order, context)
+    named = _grouped([site for site in _in_named_files(request, sites, context) if site.rule.field in _fields(groups)])
+    if len(named) > 1 and len(_fields(groups)) == 1:
+        return [[group] for group in named]
     if list(map(len, groups)) == [1] and _lists_places(request, context):
         # It names two places, and its words have found one.
         namesakes = _grouped([site for site in sites if site.rule.field == groups[0][0].rule.field])
         return [[group] for group in namesakes] if len(namesakes) <= 2 else [namesakes]
     return [groups] if groups else []
+
+
+def _fields(groups: list[Group]) -> set[str]:
+    return {group[0].rule.field for group in groups}
+
+
+def _in_named_files(request: Request, sites: list[Site], context: list[Token]) -> list[Site]:
+    """Those in the files that the request names one by one."""
+    meanings = (request.subjects(token, "file", "class") for token in context if not request.is_excluded(token))
+    paths = {found[0].places[0].path for found in meanings if len(found) == 1 and len(found[0].places) == 1}
+    return [site for site in sites if site.path in paths]
 
 
 def _lists_places(request: Request, tokens: list[Token]) -> bool:

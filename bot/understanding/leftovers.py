@@ -81,9 +81,14 @@ def _texts(request: Request) -> list[Part]:
 
 
 def _arrows(request: Request) -> list[Part]:
-    """An arrow in a sentence that was not used; "Instellingen → Profiel" is the way to a page, though."""
-    sentences = (request.sentence_of(token) for token in request.tokens if "arrow" in token.cues and token.text != ">")
-    return [tokens for tokens in sentences if not _is_read(tokens) and not has(tokens, "at", "place")]
+    """An arrow that was not used; "Instellingen → Profiel" is the way to a page, though."""
+    arrows = (token for token in request.tokens if "arrow" in token.cues and token.text != ">")
+    parts = (
+        request.clause_of(arrow) if _is_read(request.tokens[: arrow.at]) else request.sentence_of(arrow)
+        for arrow in arrows
+        if not arrow.is_aside
+    )
+    return [tokens for tokens in parts if not _is_read(tokens) and not has(tokens, "at", "place")]
 
 
 def _items(request: Request) -> list[Part]:

@@ -62,7 +62,8 @@ def _is_bound(request: Request) -> bool:
     for value in values:
         if request.text[value.end : value.end + 2].lstrip().startswith("%"):
             return False
-        rivals = (token for token in request.sentence_of(value) if token.kind == "number" and token.at > value.at)
+        later = (token for token in request.sentence_of(value) if token.kind == "number" and token.at > value.at)
+        rivals = (token for token in later if token.text not in request.present)
         if any(not (one.is_used or one.is_aside or has(request.near(one, 3, 0), *_COMPARES)) for one in rivals):
             return False
     return True

@@ -49,6 +49,7 @@ class Request:
         self.graph = codebase.graph
         self.remarks: list[Note] = []
         self.doubts: list[UnclearError] = []
+        self.present: set[str] = set()  # the values that the settings which it changes have now
         self.tokens = tokenise(text)
         self._subjects: dict[int, list[Subject]] = {}
         self._clauses = {number: list(run) for number, run in groupby(self.tokens, lambda token: token.clause)}
@@ -115,7 +116,8 @@ class Request:
             # In Dutch and German a closing "niet" stands for the whole order: "op het dashboard niet".
             last = [token for token in clause if token.kind != "mark"][-1:]
             is_elliptic = has(clause[:1], "at") and has(last, "not")
-            is_kept = has(clause, "keep") and not has(clause, "letting")
+            is_wrong = any("right" in token.cues and has(self.near(token, 1, 1), "not") for token in clause)
+            is_kept = has(clause, "keep") and not has(clause, "letting") and not is_wrong
             return is_kept or (has(clause, "not") and has(clause, *VERBS, "touch")) or is_elliptic
 
         def points_back(clause: list[Token]) -> bool:  # "…, die niet." and "…, don't touch that one."

@@ -73,7 +73,7 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
         token for token in tokens if not token.is_used and token.kind != "mark" and token.clause not in likewise
     ):
         is_excluded = request.is_excluded(token)
-        starts = _places_named(request, token)
+        starts = _places_named(request, token) if token.text not in request.graph.translations.locales else []
         if starts and all(is_test(place.path) for place in starts) and not is_excluded:
             scope.tests += starts  # they follow the text; they are not where it is
         elif starts:

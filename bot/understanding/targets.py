@@ -98,12 +98,11 @@ def targets_of(codebase: Codebase, phrase: str, scope: Scope) -> list[Target]:
         targets = narrowed(targets, lambda match: not _is_code_name(match.found, comparisons))
     # `__('Save')` shows what the lang file says, if that has the key.
     translations = codebase.graph.translations
-    return narrowed(
-        targets,
-        lambda match: (
-            match.found.text.role != SENTENCE_KEY or not translations.find(match.found.key, translations.source_locale)
-        ),
-    )
+
+    def key_of(found: Occurrence) -> str:
+        return found.key if found.text.role == SENTENCE_KEY else codebase.texts.wrapped_key(found)
+
+    return narrowed(targets, lambda match: not translations.find(key_of(match.found), translations.source_locale))
 
 
 def _script_comparisons(codebase: Codebase, phrase: str, paths: list[str]) -> str:
