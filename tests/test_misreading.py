@@ -208,3 +208,52 @@ def test_a_word_of_the_story_is_not_the_new_name(open_app):
 def test_a_rename_follows_a_loose_string_only_where_it_means_the_same(open_app, order, code, follows):
     outcome = respond(open_app({"app/a.php": f"<?php {code}"}), f"Rename the {order} to meldingen.anders")
     assert ("app/a.php" in added(outcome)) == follows
+
+
+def test_each_class_that_is_named_gets_the_rule(open_app):
+    codebase = with_rules(open_app, CreateTeam=["'name' => 'max:9'"], UpdateTeamName=["'name' => 'max:9'"])
+    assert len(added(respond(codebase, "Limit the team name to 60 characters in CreateTeam and UpdateTeamName"))) == 2
+
+
+def test_a_field_with_that_limit_goes_before_a_setting_that_sounds_like_it(open_app):
+    files = {"app/Monitor.php": RULES.format("Monitor", "'retries' => 'integer|max:3'")}
+    codebase = open_app(files | {"config/dns.php": "<?php return ['max_attempts' => 3];"})
+    text = "Flaky hosts need more attempts: raise the maximum for retries on a monitor from 3 to 5."
+    assert list(added(respond(codebase, text))) == ["app/Monitor.php"]
+
+
+def test_a_size_is_never_the_limit_of_an_id(open_app):
+    codebase = with_rules(open_app, PostRequest=["'thumbnail_id' => 'nullable|exists:media,id'"])
+    assert isinstance(respond(codebase, "De thumbnail mag maximaal 2 MB zijn"), Question)
+
+
+def test_filaments_limits(open_app):
+    code = "<?php class SprintResource {{ function form() {{ TextInput::make('slug')->required()->maxLength({}); }} }}"
+    codebase = open_app({"app/SprintResource.php": code.format(255)})
+    outcome = respond(codebase, "The slug of a sprint may be at most 60 characters")
+    assert outcome.changes[0].after.decode() == code.format(60)
+    assert respond(codebase, "The slug of a sprint must be at least 3 characters").notes[0].key == "rule_built"
+
+
+def test_several_unquoted_pairs_on_one_line(app):
+    outcome = respond(app, "Nog wat gevonden: Afhandelen → Klaar, Ga verder → Door")
+    assert sorted(line for lines in added(outcome).values() for line in lines) == [
+        "<x-knop>Door</x-knop>",
+        "<x-knop>Klaar</x-knop>",
+    ]
+
+
+def test_an_applications_own_translation_helper_takes_a_key(open_app):
+    files = {
+        "app/helpers.php": "<?php function lang($text) { return trans('blog.' . $text); }",
+        "lang/nl/blog.php": "<?php return ['Meld het' => 'Meld het'];",
+        V + "welkom.blade.php": "<a>{{ lang('Meld het') }}</a>",
+    }
+    outcome = respond(open_app(files), '"Meld het" -> "Begin" in welkom.blade.php')
+    assert added(outcome) == {"lang/nl/blog.php": ["<?php return ['Meld het' => 'Begin'];"]}
+
+
+def test_a_sentence_that_is_its_own_key_has_the_placeholders(open_app):
+    codebase = open_app({"lang/de.json": '{"door :name": "namentlich"}', V + "a.blade.php": "{{ __('door :name') }}"})
+    outcome = respond(codebase, 'De Duitse vertaling van "door :name" klopt niet, die hoort "von :name" te zijn.')
+    assert added(outcome) == {"lang/de.json": ['{"door :name": "von :name"}']}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from functools import partial
 from typing import NamedTuple
 
@@ -39,9 +39,9 @@ def syntax_findings(change: FileChange, graph: Graph, with_lint: bool = True) ->
 
 
 def placeholder_findings(
-    change: FileChange, before: Graph, after: Graph, against_source: bool = False
+    change: FileChange, before: Graph, after: Graph, reviewed: Set[str] = frozenset()
 ) -> Iterator[Finding]:
-    """With `against_source` only translations count: a developer who changes the original changes the code too."""
+    """`reviewed` are a pull request's files. There an original may change, if the code that fills it in does too."""
     if not locale_of(change.path) or change.path not in after.translations.group_of:
         return
     earlier = before.translations.entries(change.old_path) if change.old_path in before.translations.group_of else {}
@@ -55,8 +55,10 @@ def placeholder_findings(
             (source.entry.text if source.path != change.path else None) if source else key if " " in key else None
         )
         models = [old.text if old else None, original]
-        if against_source and models[1] is None:
-            continue
+        if reviewed and models[1] is None:
+            users = {use.path for use in after.symbols.uses("key", key)}
+            if not users or users & reviewed or placeholders(entry.text) <= placeholders(models[0] or ""):
+                continue
         # Either the text it replaces or the original that it translates says which values the code fills in.
         expected = [placeholders(text) for text in models if text is not None]
         found = placeholders(entry.text)

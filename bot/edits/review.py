@@ -75,8 +75,7 @@ class Comparison:
                 self._on_changed_line(finding) for finding in syntax_findings(change, self.after, with_lint=False)
             ]
             found += [
-                Remark(*finding)
-                for finding in placeholder_findings(change, self.before, self.after, against_source=True)
+                Remark(*finding) for finding in placeholder_findings(change, self.before, self.after, set(self.added))
             ]
             found += [*self._dangling(change), *self._leftovers(change), *self._untranslated(change)]
         found += [*self._removals(), *self._handlers()]

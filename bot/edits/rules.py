@@ -131,11 +131,12 @@ def _follow_in_forms(workspace: Workspace, operation: SetRule, places: list[Plac
         wanted = [splice for splice, is_hint in found if operation.with_form and (operation.with_hint or not is_hint)]
         if wanted:
             workspace.splice(path, wanted, note("reason_form", field=operation.field))
-        if left := [splice for splice, _ in found if splice not in wanted]:
-            line = Lines(content).at(left[0].start)
-            workspace.tell(
-                workspace.remarks, note("remark_form_limit", field=operation.field, place=Place(path, line, line))
+        if left := [(splice, is_hint) for splice, is_hint in found if splice not in wanted]:
+            line, wording = (
+                Lines(content).at(left[0][0].start),
+                "remark_form_hint" if left[0][1] else "remark_form_limit",
             )
+            workspace.tell(workspace.remarks, note(wording, field=operation.field, place=Place(path, line, line)))
 
 
 def _forms(codebase: Codebase, places: list[Place]) -> list[str]:

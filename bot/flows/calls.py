@@ -28,7 +28,8 @@ from bot.messages.replies import paragraphs, summary_text
 from bot.messages.voice import Voice
 from bot.store.proposals import Details, details_of
 from bot.store.tables import Job, Proposal
-from bot.understanding.replies import amend, chosen_options
+from bot.understanding.amending import amend
+from bot.understanding.replies import chosen_options
 
 MEDIA_VERBS = ("ocr", "pdf", "stt", "tts")
 
@@ -204,7 +205,6 @@ class _Desk:
             self._text,
             workshop.language,
             workshop.codebase,
-            details.request,
             restored(details.operations),
             details.keys,
         )

@@ -8,18 +8,24 @@ from bot.core.comments import Command, Comment, read_comment
 from bot.core.notes import RefusedError, note
 from bot.flows.approving import approve, cancel
 from bot.flows.attachments import attachments_of
+from bot.flows.follow_ups import handle_answer, open_proposal, picks_of
 from bot.flows.inline import place_of_reply
 from bot.flows.intake import store_event
 from bot.flows.lookups import comment_event
 from bot.flows.planning import handle_plan, handle_plan_reply, steer
 from bot.flows.remembering import remember
-from bot.flows.requests import handle_answer, handle_request
+from bot.flows.requests import handle_request
 from bot.flows.reviewing import review
 from bot.flows.turn import DELIVERY_SECONDS, LaterError, Turn
 from bot.gitea.client import Json
 from bot.store.tables import Access, Entry
 
 ANSWER_SECONDS = 7 * 24 * 3600
+_PLEASE_LOOK = re.compile(
+    r"(?i)(?!.*\b(waar|wat|hoe|what|where|how|why|wo|was|wie)\b)[\w ,]{0,40}"
+    r"\b(review\w*|nakijken|(hier|er)(?: even| eens)* ?naar (?:\w+ )?kijken|kijk (?:hier|er)(?: even| eens)* naar"
+    r"|a look|drüber ?schauen|anschauen|ansehen)\b[\w ]{0,25}\W*"
+)
 
 
 def admit(turn: Turn, needs_code: bool = True) -> bool:
@@ -109,11 +115,11 @@ def _route(turn: Turn, comment: Comment, awaits: Json | None) -> None:
         turn.say(turn.voice()("approval_inexact"))
     elif command is Command.HELP and (comment.text or not attachments_of(turn)):
         turn.say(turn.voice()("help"))
-    elif command is Command.CANCEL and awaits and comment.number is None:
+    elif command is Command.CANCEL and awaits and comment.number is None and not _has_own_proposal(turn):
         turn.say(turn.voice()("dropped"))
     elif command is Command.CANCEL:
         cancel(turn, comment.number)
-    elif command is Command.REVIEW and (turn.event.is_pull or len(comment.text.split()) < 4):
+    elif _asks_for_a_review(turn, comment.text, command):
         review(turn)
     elif command is Command.REMEMBER:
         remember(turn)
@@ -127,6 +133,17 @@ def _route(turn: Turn, comment: Comment, awaits: Json | None) -> None:
         handle_request(turn, command, place_of_reply(turn))
 
 
+def _has_own_proposal(turn: Turn) -> bool:
+    proposal = open_proposal(turn)
+    return proposal is not None and proposal.asker_id == turn.event.actor.id
+
+
+def _asks_for_a_review(turn: Turn, text: str, command: Command) -> bool:
+    if command is Command.REVIEW:
+        return turn.event.is_pull or len(text.split()) < 4
+    return command is Command.AUTO and turn.event.is_pull and bool(_PLEASE_LOOK.fullmatch(text))
+
+
 def _awaited(turn: Turn, comment: Comment) -> Json | None:
     """Smid's last word in the thread, if that was a question to this person."""
     if (
@@ -136,11 +153,17 @@ def _awaited(turn: Turn, comment: Comment) -> Json | None:
     ):
         return None
     with turn.transaction() as (_, thread):
-        own = [entry for entry in thread.recent("reply") if entry.actor_id == turn.event.actor.id]
-    if not own or not own[0].data["awaits"] or own[0].data["comment_id"] > turn.event.comment_id:
-        return None
-    is_meant = comment.mentions_bot or comment.text.strip(". ").isdecimal() or _is_next_after(turn, own[0])
-    return own[0].data["awaits"] if is_meant else None
+        replies = thread.recent("reply")
+    own = [entry for entry in replies if entry.actor_id == turn.event.actor.id]
+    replies = [entry for entry in replies if entry.data["comment_id"] < turn.event.comment_id]
+    asked = own[0] if own and own[0].data["awaits"] and own[0].data["comment_id"] < turn.event.comment_id else None
+    # A choice still counts after a word in between and, with a mention, from a colleague.
+    listed = next((one for one in replies if (one.data["awaits"] or {}).get("kind") == "change"), None)
+    if listed and (comment.mentions_bot or listed in own) and picks_of(comment.text, listed.data["awaits"]):
+        is_settled = any(one.comment_id > listed.data["comment_id"] for one in turn.proposals())
+        asked = asked if is_settled else listed
+    is_meant = asked and (comment.mentions_bot or comment.text.strip(". ").isdecimal() or _is_next_after(turn, asked))
+    return asked.data["awaits"] if asked and is_meant else None
 
 
 def _is_next_after(turn: Turn, question: Entry) -> bool:

@@ -15,7 +15,7 @@ from bot.edits.review import Comparison, Remark
 from bot.flows.checkout import Checkout
 from bot.flows.services import Services
 from bot.flows.turn import LaterError, Turn
-from bot.flows.workshop import Helper, helper_of, new_assistant
+from bot.flows.workshop import Helper, Workshop, helper_of, new_assistant
 from bot.gitea.client import Json
 from bot.messages.markdown import code
 from bot.retrieval.codebase import Codebase
@@ -140,3 +140,14 @@ def reasoned_remarks(turn: Turn, codebase: Codebase, comparison: Comparison) -> 
             return [Remark(Place(""), note("model_down_review", cause=str(error)))]
 
     return in_thread(turn, codebase, work)
+
+
+def workshop_of(turn: Turn) -> Workshop:
+    codebase = turn.checkout.codebase(turn.target.commit)
+    return Workshop(
+        codebase,
+        turn.language,
+        turn.services.settings,
+        helper_for(turn, codebase),
+        turn.job.saved.get("read", {}).get("seen", ()),
+    )

@@ -4,9 +4,9 @@ from sqlalchemy.orm import Session
 
 from bot.core.notes import RefusedError, note
 from bot.core.outcomes import Answer
-from bot.flows.helping import in_thread
+from bot.flows.helping import in_thread, workshop_of
 from bot.flows.proposing import show
-from bot.flows.requests import issue_text, workshop_of
+from bot.flows.requests import issue_text
 from bot.flows.turn import Reply, Turn
 from bot.gitea.client import Json
 from bot.messages.replies import answer_text, paragraphs

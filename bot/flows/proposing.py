@@ -152,7 +152,8 @@ def _propose(turn: Turn, draft: Draft, request: str, target: Target, lineage: Li
             branch=target.branch,
             pull=proposal.pull_number,
         )
-        replaces = voice("proposal_replaces", number=replaced.number) if replaced and not lineage.is_redone else ""
+        wording = "proposal_replaces" if lineage.amends else "proposal_drops"
+        replaces = voice(wording, number=replaced.number) if replaced and not lineage.is_redone else ""
         text = paragraphs(
             voice("proposal_heading", number=proposal.number), intro, replaces, draft_text(voice, draft), how
         )

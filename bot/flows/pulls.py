@@ -7,10 +7,11 @@ from bot.core.notes import Note, Place, note
 from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
 from bot.edits.operations import Operation
 from bot.flows.conversation import admit
+from bot.flows.helping import workshop_of
 from bot.flows.inline import place_of
 from bot.flows.intake import store_event
 from bot.flows.proposing import Lineage, redraft, show
-from bot.flows.requests import handle_request, workshop_of
+from bot.flows.requests import handle_request
 from bot.flows.reviewing import review
 from bot.flows.turn import Target, Turn
 from bot.gitea.events import Event, shortened

@@ -6,8 +6,8 @@ from bot.agent.teaching import SKILLS_FOLDER, Teaching
 from bot.core.notes import RefusedError, note
 from bot.edits.operations import Operation, WriteFile
 from bot.flows.checkout import Checkout
+from bot.flows.helping import workshop_of
 from bot.flows.proposing import show
-from bot.flows.requests import workshop_of
 from bot.flows.turn import Turn
 from bot.gitea.remote import Remote
 from config.settings import listed

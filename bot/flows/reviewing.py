@@ -51,12 +51,15 @@ def review(turn: Turn, is_asked: bool = True) -> None:
     _post_once(turn, turn.job.saved["review"])
 
     workshop, mends = Workshop(after, turn.language, turn.services.settings), list[Operation]()
+    mended = []
     for remark in remarks if pull.state == "open" and turn.job.saved["review"]["fingerprints"] else ():
         if remark.mend and isinstance(workshop.draft([*mends, *remark.mend]), Draft):
             mends += remark.mend
+            mended.append(note("review_elsewhere", place=remark.place, what=remark.what))
     if mends and isinstance(draft := workshop.draft(mends), Draft):
-        draft.understood.insert(0, note("understood_mend"))
-        show(turn, draft, "review", turn.target, intro=turn.voice()("review_offer"))
+        draft.understood[:] = [note("understood_mend")]
+        voice = turn.voice(head)
+        show(turn, draft, "review", turn.target, intro=paragraphs(voice("review_offer"), voice.bullets(mended)))
 
 
 def _fingerprint(remark: Remark, lines_of: Callable[[str], list[str]]) -> str:

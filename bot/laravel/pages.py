@@ -82,6 +82,18 @@ def key_users(graph: Graph, place: Place) -> list[Use]:
     ]
 
 
+def name_at(graph: Graph, place: Place) -> str:
+    """What "this" means on a line: the key that it defines, the view, route or key that it names, or else its file."""
+    path, facts = place.path, graph.snapshot.facts(place.path)
+    groups = [name for name, paths in graph.application.config_files.items() if path in paths]
+    entries = [entry for entry in facts.entries if entry.key and entry.line == place.start]
+    names = [graph.translations.key_of(path, entry) for entry in entries if locale_of(path)]
+    names += [f"{group}.{entry.key}" for group in groups for entry in entries]
+    names += [route.name for route in graph.routes if route.name and route.place == place]
+    names += [ref.name for ref in facts.refs if ref.line == place.start and ref.kind in ("view", "route", "key")]
+    return names[0] if names else path
+
+
 def routes_reaching(graph: Graph, places: Iterable[Place]) -> list[Route]:
     """The routes that are declared at, run or show these places, the nearest first."""
     queue = list(dict.fromkeys(places))

@@ -38,10 +38,13 @@ def _bounds(request: Request, tokens: list[Token], group: Group, present: set[st
         raise UnclearError(note("limit_needed", field=group[0].rule.field))
     wanted = []
     for number, (name, step) in zip(numbers, bounds, strict=True):
-        size = unit_of(request, number, "size")
-        limit = round(value_of(number) * size / 1024) if size else value_of(number) + step  # Laravel counts kilobytes
-        wanted += [Wanted(f"{name}:{limit}")] if name else []
+        wanted += [Wanted(f"{name}:{limit_of(request, number, step)}")] if name else []
     return wanted
+
+
+def limit_of(request: Request, number: Token, step: int = 0) -> int | float:
+    size = unit_of(request, number, "size")
+    return round(value_of(number) * size / 1024) if size else value_of(number) + step  # Laravel counts kilobytes
 
 
 def _bound(request: Request, number: Token, tokens: list[Token], group: Group) -> tuple[str, int]:

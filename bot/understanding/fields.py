@@ -14,7 +14,7 @@ from bot.understanding.scope import Senses, distance_in, fits
 from bot.understanding.tokens import VERBS, Token, has
 
 RULE_CUES = ("max", "min", "required", "optional", "longer", "shorter", "exactly")
-_MOMENTS = {
+MOMENTS = {
     "creating": frozenset(map(stem, ["store", "create", "new", "add"])),
     "updating": frozenset(map(stem, ["update", "edit"])),
 }
@@ -23,7 +23,7 @@ _PLUMBING = frozenset(
         stem,
         "request controller api form base rules validate validation action service http app php information".split(),
     )
-).union(*_MOMENTS.values())
+).union(*MOMENTS.values())
 _SAME_THING = {"titl": "name", "name": "titl", "subject": "titl"}
 _STORY_WEIGHT = 0.8  # of a word outside the sentences that ask for the rule
 _TIED, _TIED_WITH_OTHER_FIELD = 0.12, 0.29  # how far behind the best fit another still counts
@@ -46,6 +46,12 @@ class Site(NamedTuple):
         return any(item.text in ("array", "integer", "int", "numeric") for item in self.rule.items)
 
     @property
+    def is_file(self) -> bool:
+        """Whether `max` may limit its size in kilobytes."""
+        is_other = any(item.text.startswith(("exists", "string")) for item in self.rule.items)
+        return not (is_other or self.is_counted or self.rule.field.endswith("_id"))
+
+    @property
     def is_api(self) -> bool:
         return "api" in plain_words(self.path)
 
@@ -54,7 +60,7 @@ class Site(NamedTuple):
         return {item.text[4:] for item in self.rule.items if item.text.startswith(("max:", "min:"))}
 
     def is_for(self, moment: str) -> bool:
-        return not _MOMENTS[moment].isdisjoint(count_terms(f"{self.path.rpartition('/')[2]} {self.function}"))
+        return not MOMENTS[moment].isdisjoint(count_terms(f"{self.path.rpartition('/')[2]} {self.function}"))
 
 
 Group = list[Site]  # one field of one subject
@@ -135,13 +141,13 @@ def _joined_words(request: Request, tokens: list[Token]) -> list[tuple[Token, To
 
     joins = [token for token in tokens if "and" in token.cues][:3]
     sides = (nearest(request.near(join, 1, 0)) + nearest(request.near(join, 0, 3)) for join in joins)
-    return [(pair[0], pair[1]) for pair in sides if len(pair) == 2 and not all(has([word], *_MOMENTS) for word in pair)]
+    return [(pair[0], pair[1]) for pair in sides if len(pair) == 2 and not all(has([word], *MOMENTS) for word in pair)]
 
 
 def _names(request: Request, word: Token, site: Site) -> bool:
     description = f"{site.rule.field} {' '.join(site.subject)} {site.function}"
     return max(fits(request.meanings(word), description), default=0) > 0.5 or any(
-        map(site.is_for, word.cues & _MOMENTS.keys())
+        map(site.is_for, word.cues & MOMENTS.keys())
     )
 
 
@@ -169,7 +175,7 @@ def _posted_to(route: Route) -> Route:
 
 
 def _is_telling(request: Request, token: Token) -> bool:
-    is_order = token.cues & set(VERBS) and not token.cues & _MOMENTS.keys()
+    is_order = token.cues & set(VERBS) and not token.cues & MOMENTS.keys()
     return (
         token.kind in ("word", "name", "quote")
         and not (is_order or token.cues & {*RULE_CUES, "characters", "should", "form"})

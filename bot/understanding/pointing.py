@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from bot.core.notes import Place, note
 from bot.edits.operations import Operation, SetTranslation
 from bot.edits.texts import is_on_screen, matches_in
+from bot.laravel.pages import name_at
 from bot.source.selection import locale_of
+from bot.understanding.bare_texts import is_label
 from bot.understanding.locating import choice_of, in_scope
 from bot.understanding.replacing import replace_in, texts_in
 from bot.understanding.request import Choice, Request, UnclearError
-from bot.understanding.scope import read_scope
+from bot.understanding.scope import ELEMENTS, read_scope
 from bot.understanding.targets import (
     Target,
     by_element,
@@ -20,7 +22,7 @@ from bot.understanding.targets import (
     narrowed,
     targets_of,
 )
-from bot.understanding.tokens import VERBS, has
+from bot.understanding.tokens import VERBS, Token, has
 
 _ANY_WORD = re.compile(r"\w")
 _UNQUOTED = re.compile(
@@ -39,6 +41,7 @@ def read_pointing(request: Request) -> Iterator[list[Operation]]:
         or not (quotes or bare)
         or not is_order
         or has(request.tokens, "add", "remove")
+        or (quotes and _is_an_example(request, quotes[0]))
         or (quotes and quotes[0].is_code and not quotes[0].text[:1].isupper())
     ):
         return
@@ -51,6 +54,16 @@ def read_pointing(request: Request) -> Iterator[list[Operation]]:
     yield choices[0].operations
 
 
+def _is_an_example(request: Request, quote: Token) -> bool:
+    """`the same style as the button "Save"`, `next to "Save"`: a text that is there already, named to compare with."""
+    lead_in = request.near(quote, 4, 0)
+    return (
+        is_label(request.codebase, quote.text)
+        and has(lead_in, "like", "than", "beside", *ELEMENTS)
+        and not has(lead_in[-1:], "to", "should")
+    )
+
+
 def _choice(target: Target, new: str) -> Choice:
     return choice_of(
         target, target.matches[0].found.text.value.strip(), lambda chosen, old: replace_in(new, chosen, old)
@@ -59,6 +72,11 @@ def _choice(target: Target, new: str) -> Choice:
 
 def _at_line(request: Request, place: Place, new: str) -> list[Choice]:
     codebase, translations = request.codebase, request.graph.translations
+    locales = [
+        found[0] for token in request.tokens if (found := request.locales(token)) and not request.is_excluded(token)
+    ]
+    if locales and translations.find_anywhere(key := name_at(request.graph, place)):
+        return [Choice(note("option_locale", locale=one), [one], [SetTranslation(key, one, new)]) for one in locales]
     here = [
         one
         for one in codebase.texts.occurrences(place.path, _ANY_WORD)

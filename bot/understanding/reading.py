@@ -95,7 +95,7 @@ def read_request(
         return Reading([], [], None)
     is_begun = operations or any(doubt.choices for doubt in request.doubts)
     unread = unread_parts(request) if is_begun else []
-    points = [_point(doubt) for doubt in request.doubts]
+    points = [question_of(doubt) for doubt in request.doubts]
     if unread:
         parts = list(dict.fromkeys(request.source_of(tokens)[:200] for tokens in unread))[:3]
         points.append(Question([note("part_not_understood", parts=parts)], [Option(note("option_without"), [], [])]))
@@ -104,7 +104,7 @@ def read_request(
     return Reading([], [], Question(points[0].notes, points[0].options, stored(operations), points[1:]), bool(unread))
 
 
-def _point(doubt: UnclearError) -> Question:
+def question_of(doubt: UnclearError) -> Question:
     options = [
         Option(choice.label, list(filter(None, choice.paths)), stored(choice.operations)) for choice in doubt.choices
     ]

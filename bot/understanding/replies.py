@@ -1,35 +1,36 @@
-"""Reading the answer to a question, and a follow-up to an open proposal."""
+"""Reading a short reply: yes, no, thanks, or a choice among numbered options."""
 
 import re
 
-from msgspec.structs import replace
-
-from bot.core.language import Language
-from bot.core.notes import note
-from bot.core.outcomes import MOST_OPTIONS, Question
-from bot.edits.operations import Operation, ReplaceText, SetConfig, SetRule, SetTranslation, stored
-from bot.retrieval.codebase import Codebase
-from bot.understanding.locales import with_locales
-from bot.understanding.numbers import value_of
-from bot.understanding.reading import Reading, read_request
-from bot.understanding.request import Request
-from bot.understanding.tokens import has
+from bot.core.outcomes import MOST_OPTIONS
+from bot.retrieval.words import count_terms
+from bot.understanding.fields import MOMENTS
+from bot.understanding.tokens import cues_of
 
 _YES = re.compile(
     r"\W*(ja|jazeker|jep|yes|yep|yeah|ok[eé]?|okay|klopt|prima|graag|doe maar|sure|correct|genau|gerne"
-    r"|richtig)\b[\w\s,]{0,20}\W*",
+    r"|richtig|akkoord|lgtm)\b[\w\s,]{0,20}\W*",
     re.IGNORECASE,
 )
-_NO = re.compile(r"\W*(nee|no|nope|nein|geen|none|keine?|laat maar|never ?mind)\b[\w\s,]{0,20}\W*", re.IGNORECASE)
-_ALL = re.compile(
-    r"\W*(?:(?:doe|doe ze|ja|yes)[, ]+)?(allemaal|alle\w*|overal|beide|all|both|everywhere|überall)\b[\w\s]{0,15}\W*",
+_THANKS = r"bedankt|dank\w*|thanks?|thx|top|mooi|super|great"
+_NO = re.compile(
+    r"(?=.*\b(nee|no|nope|nein|geen|none|neither|keine\w?|niet|not|nicht|laat|lass|never|forget)\b)"
+    r"(?:\W|\b(?:nee|no|nope|nein|geen|none|neither|keine\w?|niet|not|nicht|laat|lass|never|mind|nevermind|forget|it"
+    r"|maar|zitten|toch|hoor|hoeft|meer|van|of|von|them|those|die|het|es|mal|doch|beiden?|allebei|allemaal|overal|je|u"
+    rf"|wel|you|{_THANKS})\b)+",
     re.IGNORECASE,
 )
+_ONLY_THANKS = re.compile(rf"\W*({_THANKS})(\W+(je|u|wel|you|schön|hoor|{_THANKS}))*\W*", re.IGNORECASE)
+_ALL = re.compile(r"\b(allemaal|alle\w*|overal|beide|all|both|everywhere|überall)\b", re.IGNORECASE)
+_NOT = re.compile(r"\b(niet|not|nicht|behalve|except|außer|but)\b", re.IGNORECASE)
 _ORDINALS = ("eerste|first|erste", "tweede|second|zweite", "derde|third|dritte", "vierde|fourth|vierte")
-_CHOOSING = re.compile(
-    r"(?:[\W\d]|\b(?:de|het|the|die|der|das|en|and|und|optie|option|nummer|number|nr|no|doe|maar|graag|please|bitte|aub|one|alleen|only|nur|dank|je|thanks|danke|bedankt)\b)*",
+_AROUND_A_CHOICE = re.compile(
+    r"\b(de|het|the|die|der|das|en|and|und|optie|option|nummer|number|nr|no|nee|nein|ja|yes|doe|ze|maar|graag|please"
+    r"|bitte|aub|one|alleen|only|nur|dank|je|thanks|danke|bedankt|toch|doch|ik|i|ich|bedoel\w*|meant?|mein\w*|op|in|on"
+    r"|bij|pagina|page|scherm|of|them|van)\b",
     re.IGNORECASE,
 )
+_LONGEST_REPLY = 200
 
 
 def is_yes(text: str) -> bool:
@@ -39,103 +40,53 @@ def is_yes(text: str) -> bool:
 
 
 def is_no(text: str) -> bool:
-    return bool(_NO.fullmatch(text)) and not re.search(r"\d", text)
+    return len(text) < _LONGEST_REPLY and bool(_NO.fullmatch(text))
+
+
+def is_thanks(text: str) -> bool:
+    return len(text) < _LONGEST_REPLY and bool(_ONLY_THANKS.fullmatch(text))
 
 
 def chosen_options(text: str, options: list[list[str]]) -> list[int]:
     """The options that a reply picks, counted from 0. An option is the paths and names that it is known by."""
-    text = text.strip()
-    for number, words in enumerate(_ORDINALS, 1):
-        text = re.sub(rf"(?i)\b({words})\b", str(number), text)
-    if (_ALL.fullmatch(text) and not re.search(r"(?i)\d|behalve|except|außer|but|alleen", text)) or (
-        len(options) == 1 and is_yes(text)
-    ):
+    everything = list(range(len(options)))
+    if len(options) == 1 and is_yes(text):
+        return everything
+    if len(text) > _LONGEST_REPLY or re.search(r"[\"“„]", text):
+        return []
+    before, *denial = _NOT.split(text, maxsplit=1)
+    if not denial:
+        return _picked(text, options)
+    # "Not the first" and "all but 2" leave the rest. What "1, but…" adds is for someone else to read.
+    spared = _picked(denial[1], options)
+    is_rest = not _bare(_ALL.sub("", before)) and len(options) <= MOST_OPTIONS
+    return [at for at in everything if at not in spared] if spared and is_rest else []
+
+
+def _bare(text: str) -> list[str]:
+    """The words that do the choosing. A path stays whole, whatever its parts are called."""
+    words = re.findall(r"[\w./:{}-]*[\w}]", text.lower())
+    return [word for word in words if not _AROUND_A_CHOICE.fullmatch(word)]
+
+
+def _picked(text: str, options: list[list[str]]) -> list[int]:
+    for number, ordinal in enumerate(_ORDINALS, 1):
+        text = re.sub(rf"(?i)\b({ordinal})\b", str(number), text)
+    words = _bare(re.sub(r"(?i)(?<=\d)\s*(-|t/m|tot|to|bis)\s*(?=\d)", "-", text))
+    if words and all(map(_ALL.fullmatch, words)):
         return list(range(len(options)))
-    if len(text) < 200 and _CHOOSING.fullmatch(text):
-        spans = re.findall(r"(\d{1,3})(?:\s*-\s*(\d{1,3}))?", text)
-        numbers = sorted({number - 1 for first, last in spans for number in range(int(first), int(last or first) + 1)})
-        return numbers if all(0 <= number < min(len(options), MOST_OPTIONS) for number in numbers) else []
-    names = [
-        word.lower()
-        for word in re.findall(r"[\w./:{}-]*[\w}]", text)
-        if re.search(r"\w[./]\w", word) or len(text.split()) == 1
-    ]
-    picked = [
-        [
-            at
-            for at, known in enumerate(options)
-            if any(name in one.lower().replace("/", ".") or name in one.lower() for one in known)
-        ]
-        for name in names
-    ]
-    is_plain = not re.search(r"(?i)\b(niet|not|nicht|behalve|except|außer)\b|[\"“„]", text)
-    return (
-        sorted({found[0] for found in picked})
-        if picked and is_plain and all(len(found) == 1 for found in picked)
-        else []
+    spans = [re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", word) for word in words]
+    if all(spans):
+        numbers = {at - 1 for span in filter(None, spans) for at in range(int(span[1]), int(span[2] or span[1]) + 1)}
+        return sorted(numbers) if all(0 <= at < min(len(options), MOST_OPTIONS) for at in numbers) else []
+    names = [word for word in words if re.search(r"\w[./]\w", word) or len(words) == 1]
+    found = [[at for at, known in enumerate(options) if _is_known_as(name, known)] for name in names]
+    return sorted({own[0] for own in found}) if all(len(own) == 1 for own in found) else []
+
+
+def _is_known_as(name: str, known: list[str]) -> bool:
+    """Also "bewerken" for `edit.blade.php`."""
+    terms = {term for moment in cues_of(name) & MOMENTS.keys() for term in MOMENTS[moment]}
+    return any(
+        name in one.lower().replace("/", ".") or name in one.lower() or terms & count_terms(one).keys() for one in known
     )
-
-
-def amend(
-    text: str, language: Language, codebase: Codebase, request_before: str, before: list[Operation], keys: list[str]
-) -> Reading | None:
-    """The open proposal with a follow-up worked in. None if the text is a request of its own."""
-    request = Request(text, language, codebase)
-    quotes, numbers = request.unused("quote"), request.unused("number")
-    locales = [found[0] for token in request.tokens if (found := request.locales(token))]
-    opening = [token for token in request.tokens if token.kind != "mark"]
-    adds = has(opening[:4] + opening[-2:], "also") or has(opening[:1], "and")
-    own = read_request(text, language, codebase)
-    if own.operations and adds:
-        return own._replace(operations=before + own.operations)
-    if own.operations or (own.question and own.question.options):
-        return (
-            own._replace(question=replace(own.question, settled=own.question.settled + stored(before)))
-            if adds and own.question
-            else None
-        )
-    if locales and keys and (adds or len(opening) <= 6):
-        given = [(quote, locale) for quote, locale in with_locales(request, quotes) if locale]
-        if not given or len(keys) > 1:
-            return Reading(
-                [],
-                [],
-                Question(
-                    [
-                        note(
-                            "translation_needed" if len(keys) == 1 else "translations_needed",
-                            keys=keys,
-                            locale=locales[0],
-                        )
-                    ]
-                ),
-            )
-        kept = [one for one in before if not (isinstance(one, SetTranslation) and one.locale in locales)]
-        return Reading(kept + [SetTranslation(keys[0], locale, quote.text) for quote, locale in given], [], None)
-    if len(quotes) + len(numbers) == 1 and not adds and (has(request.tokens, "rather") or len(opening) <= 6):
-        corrected = _with_value(before, quotes[0].text if quotes else value_of(numbers[0]))
-        return Reading(corrected, [], None) if corrected != before else None
-    if adds:
-        again = read_request(f"{request_before}\n{text}", language, codebase)
-        merged = before + [one for one in again.operations if one not in before]
-        return again._replace(operations=merged) if merged != before else None
-    return None
-
-
-def _with_value(operations: list[Operation], value: str | int | float) -> list[Operation]:
-    """The same operations with another new text or limit, if they have just one between them."""
-    fields = {ReplaceText: "new", SetTranslation: "text", SetConfig: "value", SetRule: "rule"}
-    if len({getattr(one, fields.get(type(one), "?"), None) for one in operations}) != 1:
-        return operations
-
-    def corrected(one: Operation) -> Operation:
-        if isinstance(one, SetRule):
-            return (
-                replace(one, rule=f"{one.rule.partition(':')[0]}:{value}")
-                if ":" in one.rule and not isinstance(value, str)
-                else one
-            )
-        is_fitting = type(one) in fields and isinstance(getattr(one, fields[type(one)]), str) == isinstance(value, str)
-        return replace(one, **{fields[type(one)]: value}) if is_fitting else one
-
-    return list(map(corrected, operations))

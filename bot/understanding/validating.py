@@ -55,6 +55,8 @@ def _candidates(request: Request, tokens: list[Token]) -> list[Site]:
     sites, numbers = all_sites(request), new_numbers(request, tokens, set())
     if numbers and all(unit_of(request, number, "time") for number in numbers):
         return []  # no rule limits a duration
+    if numbers and all(unit_of(request, number, "size") for number in numbers):
+        return [site for site in sites if site.is_file]
     if has(tokens, "characters"):
         return [site for site in sites if not site.rule.field.endswith("_id") or site.limits]
     if not numbers or not all(counts_things(request, number) for number in numbers):

@@ -84,7 +84,7 @@ def _chosen(caller: Caller, remote: Remote, proposal_id: int | None) -> Proposal
     if not own:
         raise ApiError(404 if proposal_id else 409, "You have no such dry run in this repository.", "proposal_id")
     if own[-1].state != "applying":  # one that a stopped process left half done is finished now
-        judge(Approval(caller.user.id, True, True, 2**62, own[-1].number), [offer_of(own[-1])])
+        judge(Approval(caller.user.id, True, True, 2**62, own[-1].id), [offer_of(own[-1])._replace(number=own[-1].id)])
     return own[-1]
 
 

@@ -13,7 +13,7 @@ _PACKAGES = {
     "servers": ["redis-server", "meilisearch==1.5.1", "postgresql"],
     "tools": ["php 8.5.*", "bubblewrap", "tesseract 5.5.*"],
     "browser": ["firefox", "geckodriver", "gtk3", "alsa-lib", "dbus", "xorg-libxtst", "fonts-conda-forge"],
-    "llama": ["llama.cpp 9222 cpu*"],
+    "llama": ["llama.cpp ==9222 cpu*"],
 }
 
 

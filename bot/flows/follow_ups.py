@@ -1,0 +1,134 @@
+"""A comment that carries on from Smid's last word: the answer to its question, or a change to its proposal."""
+
+from msgspec.structs import replace
+
+from bot.core.comments import Command
+from bot.core.notes import Place, note
+from bot.core.outcomes import Draft, Question
+from bot.edits.operations import Operation, restored, stored
+from bot.flows.approving import cancel
+from bot.flows.helping import workshop_of
+from bot.flows.proposing import Lineage, show
+from bot.flows.turn import Turn
+from bot.flows.workshop import Workshop
+from bot.gitea.client import Json
+from bot.messages.replies import paragraphs
+from bot.store import proposals
+from bot.store.proposals import details_of
+from bot.store.tables import Proposal
+from bot.understanding.amending import amend, as_applied
+from bot.understanding.reading import asks_a_question
+from bot.understanding.replies import chosen_options, is_no, is_thanks, is_yes
+
+_LONGEST_ANSWER = 12  # in words; with a mention, anything longer is a new request
+
+
+def open_proposal(turn: Turn, number: int | None = None) -> Proposal | None:
+    standing = [one for one in turn.proposals() if one.state == "open" and number in (None, one.number)]
+    own = [one for one in standing if one.asker_id == turn.event.actor.id]
+    return next(reversed(own or standing), None)
+
+
+def still_open(turn: Turn) -> str:
+    proposal = open_proposal(turn)
+    return turn.voice()("proposal_still_open", number=proposal.number) if proposal else ""
+
+
+def handle_small_talk(turn: Turn) -> bool:
+    """Yes, no and thanks. None of them approves anything."""
+    text, proposal = turn.text, open_proposal(turn)
+    if proposal and is_no(text) and proposal.asker_id == turn.event.actor.id:
+        cancel(turn, proposal.number)
+    elif is_thanks(text):
+        turn.say(paragraphs(turn.voice()("welcome"), still_open(turn)))
+    elif proposal and (is_no(text) or (is_yes(text) and len(text.split()) <= 3)):
+        turn.say(still_open(turn))
+    else:
+        return False
+    return True
+
+
+def handle_amendment(turn: Turn, workshop: Workshop, text: str, scope: Place | None = None) -> bool:
+    """Of the open proposal or, with none, of the last one in Smid's pull request."""
+    if proposal := open_proposal(turn):
+        return not scope and _amend(turn, workshop, text, proposal)
+    pull = turn.target.pull if turn.target.is_own_pull else None
+    with turn.transaction() as (session, _):
+        applied = proposals.applied_to(session, turn.event.repo_id, pull.number) if pull else []
+    if not applied or (scope and getattr(workshop.read(text, scope), "operations", None)):
+        return False
+    details = details_of(applied[-1])
+    before = as_applied(restored(details.operations), workshop.codebase)
+    before = [one for one in before if not scope or getattr(one, "path", scope.path) == scope.path]
+    reading = amend(text, turn.language, workshop.codebase, before, details.keys) if before else None
+    fresh = [one for one in reading.operations if one not in before] if reading else []
+    if fresh:
+        show(turn, workshop.draft(fresh), text, turn.target)
+    return bool(fresh)
+
+
+def _amend(turn: Turn, workshop: Workshop, text: str, proposal: Proposal) -> bool:
+    details = details_of(proposal)
+    reading = amend(text, turn.language, workshop.codebase, restored(details.operations), details.keys)
+    outcome = workshop.carry_out(reading) if reading else None
+    if outcome:
+        request = f"{details.request}\n{text}" if isinstance(outcome, Draft) else text
+        show(turn, outcome, request, turn.target, Lineage(proposal))
+    return outcome is not None
+
+
+def picks_of(text: str, awaits: Json) -> list[int]:
+    """In `2, maar maak er "Bewaren" van` the choice is the part before the comma."""
+    options = [option["names"] for option in awaits["points"][0]["options"]]
+    return chosen_options(text, options) or chosen_options(
+        text.partition(",")[0] * ('"' in text or "“" in text), options
+    )
+
+
+def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
+    """The asker's reply to Smid's question. False if, being addressed, it is a new request instead."""
+    if is_addressed and (awaits["kind"] == "question" or asks_a_question(turn.text)):
+        return False
+    turn.is_question = awaits["kind"] == "question"
+    text, request, workshop = turn.text, awaits["request"], workshop_of(turn)
+    if is_no(text):
+        turn.say(paragraphs(turn.voice()("dropped"), still_open(turn)))
+        return True
+    if awaits["kind"] == "question":
+        show(turn, workshop.answer(f"{text}\n{request}"), request, turn.target)
+        return True
+
+    amends = open_proposal(turn, awaits["amends"]) if awaits["amends"] else None
+    if picks := picks_of(text, awaits):
+        return _go_on_with(turn, workshop, awaits, picks, amends)
+    if amends and _amend(turn, workshop, f"{request} {text}", amends):
+        return True
+    exact = workshop.without_model()
+    is_whole = bool(getattr(exact.read(text), "operations", None))
+    if is_addressed and (is_whole or len(text.split()) > _LONGEST_ANSWER):
+        return False
+    together = text if is_whole else f"{request}\n{text}"
+    outcome = (exact if is_whole else workshop).respond(together, Command.FIX)
+    if isinstance(outcome, Question) and not is_whole:
+        if is_addressed:
+            return False
+        outcome = replace(outcome, notes=[*outcome.notes, note("answer_not_understood", text=text[:100])])
+    show(turn, outcome, together, turn.target)
+    return True
+
+
+def _go_on_with(turn: Turn, workshop: Workshop, awaits: Json, picks: list[int], amends: Proposal | None) -> bool:
+    point, *later = awaits["points"]
+    chosen: list[Operation] = restored([one for pick in picks for one in point["options"][pick]["operations"]])
+    if not chosen_options(turn.text, [option["names"] for option in point["options"]]):
+        reading = amend(turn.text.partition(",")[2], turn.language, workshop.codebase, chosen, [])
+        if not (reading and reading.operations):
+            turn.say(paragraphs(point["text"], turn.voice()("answer_not_understood", text=turn.text[:100])), awaits)
+            return True
+        chosen = reading.operations
+    settled = [*restored(awaits["settled"]), *chosen]
+    if later:
+        turn.say(later[0]["text"], awaits | {"points": later, "settled": stored(settled)})
+    else:
+        show(turn, workshop.draft(list(dict.fromkeys(settled))), awaits["request"], turn.target, Lineage(amends))
+    return True
