@@ -1,5 +1,6 @@
 """Something to tell a person, kept apart from its wording and language."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -22,6 +23,12 @@ class Note(Struct, frozen=True):
 
 def note(key: str, /, **values: Any) -> Note:
     return Note(key, values)
+
+
+def start_of(most: int, /, **listed: Sequence[Any]) -> dict[str, Any]:
+    """The values for a sentence that gives the start of one list, and then how many `more` there are."""
+    ((name, items),) = listed.items()
+    return {name: list(items[:most]), "more": max(len(items) - most, 0)}
 
 
 class RefusedError(Exception):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from bot.core.notes import Place, note
+from bot.core.notes import Place, note, start_of
 from bot.edits.workspace import Splice, Workspace
 from bot.laravel.symbols import canonical
 from bot.retrieval.codebase import Codebase
@@ -57,8 +57,7 @@ def follow_strings(workspace: Workspace, kind: str, old: str, new: str, splices:
             left.append(one.place)
     for key, places in (("remark_same_string", left), ("remark_built_name", _built_names(codebase, kind, old, new))):
         if places:
-            more = max(len(places) - MOST_LISTED, 0)
-            workspace.remarks.append(note(key, name=old, places=places[:MOST_LISTED], more=more))
+            workspace.remarks.append(note(key, name=old, **start_of(MOST_LISTED, places=places)))
 
 
 def _strings(codebase: Codebase, value: str) -> list[Occurrence]:

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from bot.core import limits
 from bot.core.changes import FileChange, split_lines
-from bot.core.notes import Note, Place, note
+from bot.core.notes import Note, Place, note, start_of
 from bot.edits.checks import (
     Finding,
     lost_handlers,
@@ -212,7 +212,7 @@ class Comparison:
             successors += self.after.views.names.get(moved.get(was_at.path, ""), [])[:1] if kind == "view" else []
             places = [use.place for use in uses]
             line = min(self.removed.get(was_at.path) or [0], key=lambda number: abs(number - was_at.start))
-            what = note("finding_removed", name=name, places=places[:5], more=max(len(places) - 5, 0))
+            what = note("finding_removed", name=name, **start_of(5, places=places))
             yield Remark(
                 Place(was_at.path, line, line),
                 what,

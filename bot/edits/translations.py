@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.notes import Place, note
+from bot.core.notes import Place, note, start_of
 from bot.edits.operations import CannotError, SetTranslation
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import append_item, indentation_at, item_spans, newline_of, quoted
@@ -39,9 +39,7 @@ def mention_users(workspace: Workspace, key: str, path: str) -> None:
     uses = workspace.base.graph.symbols.uses("key", key)
     users = list(dict.fromkeys(Place(use.path) for use in uses if not is_test(use.path)))
     if len(users) > 1:
-        workspace.tell(
-            workspace.remarks, note("remark_shared_key", key=key, places=users[:6], more=max(len(users) - 6, 0))
-        )
+        workspace.tell(workspace.remarks, note("remark_shared_key", key=key, **start_of(6, places=users)))
     elif users:
         workspace.tell(workspace.reasons[path], note("reason_used_in", place=users[0]))
 

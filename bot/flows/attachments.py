@@ -5,7 +5,7 @@ import re
 from bot.core import limits
 from bot.core.errors import SmidError
 from bot.core.language import tidy
-from bot.core.notes import Note, note
+from bot.core.notes import Note, note, start_of
 from bot.flows.turn import LaterError, Turn
 from bot.gitea.client import Json
 from bot.media.documents import pdf_text, picture_lines
@@ -85,6 +85,6 @@ def _read(turn: Turn, asset: Json, read: Json) -> Note:
     if kind == "picture":
         lines = text.split("\n")
         read["seen"] += lines
-        return note("attachment_picture", name=name, lines=lines[:8], more=max(len(lines) - 8, 0))
+        return note("attachment_picture", name=name, **start_of(8, lines=lines))
     read["text"] += "\n\n" + tidy(text)[:LONGEST_TEXT]
     return note("attachment_text", name=name, text=text)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 
-from bot.core.notes import Place, RefusedError, note
+from bot.core.notes import Place, RefusedError, note, start_of
 from bot.core.outcomes import Draft
 from bot.edits.operations import Operation
 from bot.edits.review import Comparison, Remark
@@ -87,13 +87,12 @@ def _review(voice: Voice, comparison: Comparison, remarks: list[Remark], standin
         voice.bullets(elsewhere),
         voice(
             "review_reaches",
-            routes=[route.label for route in routes[:MOST_LISTED]],
-            more=max(len(routes) - MOST_LISTED, 0),
+            **start_of(MOST_LISTED, routes=[route.label for route in routes]),
         )
         if routes
         else "",
         voice("tests_to_run", places=list(map(Place, tests))) if tests else voice("review_no_tests"),
-        voice("review_skipped", paths=skipped[:20], more=max(len(skipped) - 20, 0)) if skipped else "",
+        voice("review_skipped", **start_of(20, paths=skipped)) if skipped else "",
     )
     renamed = {change.old_path: change.path for change in comparison.changes}
     comments = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.core.language import Language
-from bot.core.notes import Note, Place, note
+from bot.core.notes import Note, Place, note, start_of
 from bot.core.outcomes import Answer, Source
 from bot.laravel.graph import SHOWN_KINDS, Graph
 from bot.laravel.pages import routes_reaching, story_of
@@ -164,8 +164,7 @@ def _used(name: str, uses: list[Use]) -> Note:
         "fact_used" if places else "fact_unused",
         name=name,
         count=len(places),
-        places=places[:MOST_LISTED],
-        more=max(len(places) - MOST_LISTED, 0),
+        **start_of(MOST_LISTED, places=places),
     )
 
 
@@ -200,7 +199,7 @@ def _subject_facts(subject: Subject, asks_usage: bool, codebase: Codebase) -> It
             + codebase.subjects.users(subject),
         )
     if subject.kind in ("view", "key") and (routes := routes_reaching(graph, subject.places[:1])):
-        yield note("fact_pages", routes=[route.label for route in routes[:5]], more=max(len(routes) - 5, 0))
+        yield note("fact_pages", **start_of(5, routes=[route.label for route in routes]))
 
 
 def route_facts(route: Route, graph: Graph) -> Iterator[Note]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bot.core.notes import Note, note
+from bot.core.notes import Note, note, start_of
 from bot.edits.operations import Operation
 from bot.laravel.pages import routes_reaching
 from bot.source.literals import fold
@@ -168,8 +168,7 @@ def choice_of(target: Target, old: str, build: Build) -> Choice:
         text=first.text.value[:80],
         place=first.place,
         key=target.key,
-        paths=shown[:2],
-        more=max(len(shown) - 2, 0),
+        **start_of(2, paths=shown),
     )
     return Choice(label, [target.path, target.key, *shown], build(target, old))
 
@@ -202,4 +201,4 @@ def _mention_the_rest(request: Request, old: str, chosen: list[Target], found: l
         dict.fromkeys(match.found.place for match in same if locale_of(match.found.path).partition("_")[0] in languages)
     )
     if left:
-        request.remarks.append(note("remark_also_in", text=old, places=left[:5], more=max(len(left) - 5, 0)))
+        request.remarks.append(note("remark_also_in", text=old, **start_of(5, places=left)))
