@@ -49,9 +49,11 @@ def planted(codebase, chance):
             *rewritten(codebase, part.path, part.code.end - 1, part.code.end - 1, b"zz"),
             "finding_removed",
         )
-    route = chance.choice([route for route in graph.routes if "@" in route.action and graph.handler(route)])
+    route = chance.choice(
+        [one for one in graph.routes if "@" in one.action and getattr(graph.handler(one), "start", 0)]
+    )
     path, method = graph.handler(route).path, route.action.partition("@")[2]
-    at = re.search(rb"function %s\b" % method.encode(), codebase.snapshot.read(path)).end()
+    at = re.search(rb"(?i)function %s\b" % method.encode(), codebase.snapshot.read(path)).end()
     yield "method gone", *rewritten(codebase, path, at, at, b"Zz"), "fault_no_handler"
     body = codebase.snapshot.read(path).index(b"{", at) + 1
     for name, code, finding in (
@@ -102,7 +104,7 @@ def main():
                 for past in repository.history("HEAD", 2000)
                 if any(path.endswith(".php") and not locale_of(path) for path in past.paths)
             ]
-            for number, past in enumerate(history[: arguments.commits]):
+            for number, past in enumerate(reversed(history[: arguments.commits])):
                 before = library.at(repository.resolve(past.id + "^"))
                 _ = before.history
                 indexing = seconds(lambda past=past, library=library: library.at(past.id).history)

@@ -205,3 +205,10 @@ def test_many_files_are_read_on_all_cores_with_the_same_result(open_app):
     codebase = open_app(files)
     assert all(codebase.snapshot.files[path] == read_facts(path, text.encode()) for path, text in files.items())
     assert codebase.lexical.frequency("599") == 1
+
+
+def test_a_component_that_is_named_after_a_package_is_left_to_it(open_app):
+    composer = '{"require": {"laravel/framework": "^12", "hotwired/turbo-laravel": "^1"}}'
+    graph = open_app({"composer.json": composer, V + "a.blade.php": "<x-turbo-frame /> <x-other-frame />"}).graph
+    standings = [graph.standing(V + "a.blade.php", ref) for ref in graph.snapshot.facts(V + "a.blade.php").refs]
+    assert standings == [Standing.EXTERNAL, Standing.MISSING]

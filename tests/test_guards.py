@@ -132,3 +132,8 @@ def test_blade(template, is_valid):
 )
 def test_blade_that_only_looks_broken(template):
     assert syntax_fault("a.blade.php", template.encode()) is None
+
+
+def test_yaml_that_is_also_a_template():
+    assert syntax_fault("deploy.yml", b'<% require "dotenv" %>\nservice: blog\n') is None
+    assert syntax_fault("deploy.yml", b'<% require "dotenv" %>\nservice: [blog\n') is not None

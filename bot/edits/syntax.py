@@ -83,7 +83,10 @@ def _data_fault(name: str, content: bytes) -> Fault | None:
     import yaml
 
     try:
-        for _ in yaml.parse(content):  # events only: nothing is built, so anchors cannot multiply
+        # Kamal and its like fill in `<% %>` before they read the file.
+        for _ in yaml.parse(
+            re.sub(rb"<%[^\n%]*%>", b"", content)
+        ):  # events only: nothing is built, so anchors cannot multiply
             pass
     except yaml.YAMLError as error:
         return Fault(

@@ -46,4 +46,6 @@ def may_provide(packages: Set[str], kind: str, name: str) -> bool:
             or name == "storage.local"
             or any(re.fullmatch(_ROUTES.get(package, ""), name) for package in packages)
         )
-    return kind in ("component", "livewire") and any(map(_BRINGS_COMPONENTS.search, packages))
+    maker = re.split(r"[-.]", name)[0]
+    is_named_after = maker != name and any(maker in package.partition("/")[2].split("-") for package in packages)
+    return kind in ("component", "livewire") and (is_named_after or any(map(_BRINGS_COMPONENTS.search, packages)))
