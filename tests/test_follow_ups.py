@@ -1,10 +1,15 @@
 """Short replies to a question, and follow-ups to a proposal."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from bot.core.notes import Place
 from bot.core.outcomes import Question
 from bot.edits.operations import restored
 from bot.flows.workshop import Workshop
+from bot.messages.replies import outcome_text
+from bot.messages.voice import Voice
 from bot.understanding.amending import amend
 from bot.understanding.replies import chosen_options, is_no
 from config.settings import Settings
@@ -14,15 +19,17 @@ from tests.test_edits import V, added
 REMEMBER = 'Vervang "Onthoud Mij" door "Ingelogd blijven"'
 TITLE = "De titel van een melding mag maximaal 120 tekens zijn"
 SEND = 'Vervang "Versturen" door "Opslaan" in meldingen/edit'
+BOTH = 'Vervang "Versturen" overal door "Opslaan"'
+NEXT = 'en vervang ook "Ga verder" door "In"'
 ENGLISH = 'en in het Engels "Stay signed in"'
 FORMS = [[V + "meldingen/create.blade.php"], [V + "meldingen/edit.blade.php"], [V + "meldingen/index.blade.php"]]
 
 
 def after(app, first, *follow_ups):
-    outcome = respond(app, first)
+    outcome, workshop = respond(app, first), Workshop(app, "nl", Settings())
     for text in follow_ups:
-        reading = amend(text, "nl", app, restored(outcome.operations), outcome.keys)
-        outcome = reading and Workshop(app, "nl", Settings()).carry_out(reading)
+        reading = amend(workshop.request(text), restored(outcome.operations), outcome.keys)
+        outcome = reading and workshop.carry_out(reading)
     return outcome
 
 
@@ -36,12 +43,25 @@ def after(app, first, *follow_ups):
         ([TITLE, "ook de maxlength", "ook de hint"], ["max:120", 'maxlength="120"', "Hoogstens 120"]),
         (['"Er is nog niets gemeld." -> "Niets"', 'toch "Leeg"', "ook de tests"], ["<p>Leeg", "('Leeg')"]),
         ([REMEMBER, 'Vervang "Ingelogd blijven" door "Blijf"'], ["'Blijf',"]),
-        ([REMEMBER, 'en vervang ook "Ga verder" door "In"', 'Vervang "Ga verder" door "Door"'], ["Ingelogd", "Door"]),
+        ([REMEMBER, NEXT, 'Vervang "Ga verder" door "Door"'], ["Ingelogd", "Door"]),
         ([REMEMBER, ENGLISH, 'nee, "Stay signed on"'], ["Stay signed on", "Ingelogd"]),
         ([REMEMBER, ENGLISH, "laat het Engels toch maar zitten"], ["Ingelogd"]),
         ([REMEMBER, ENGLISH, "Engels niet"], ["Ingelogd"]),
-        ([REMEMBER, 'en vervang ook "Ga verder" door "In"', 'zonder "Ga verder"'], ["Ingelogd"]),
+        ([REMEMBER, NEXT, 'zonder "Ga verder"'], ["Ingelogd"]),
         ([SEND, 'toch liever "Bewaren"', "ook op de aanmaakpagina"], ["Bewaren", "Bewaren"]),
+        ([BOTH, 'op de bewerkpagina "Bijwerken"'], ["Opslaan", "Bijwerken"]),
+        ([BOTH, 'nee, in edit moet het "Bijwerken" zijn'], ["Opslaan", "Bijwerken"]),
+        ([BOTH, 'op de aanmaakpagina toch "Versturen"'], ["Opslaan"]),
+        ([BOTH, "alleen op de aanmaakpagina"], ["Opslaan"]),
+        ([REMEMBER, 'ook in het Engels en Duits: "Stay" en "Bleib"'], ["Bleib", "Stay", "Ingelogd"]),
+        ([REMEMBER, 'ook in het Engels en Duits: "Stay" en "Bleib"', "geen Duits, wel Engels"], ["Stay", "Ingelogd"]),
+        ([REMEMBER, ENGLISH, "alleen Nederlands"], ["Ingelogd"]),
+        ([REMEMBER, ENGLISH, 'in het Engels niet "Stay signed in" maar "Keep"'], ["Keep", "Ingelogd"]),
+        ([REMEMBER, NEXT, 'alleen "Onthoud Mij"'], ["Ingelogd"]),
+        ([REMEMBER, NEXT, 'laat "Ga verder" maar staan, de rest is goed'], ["Ingelogd"]),
+        ([TITLE, "en de omschrijving 500"], ["max:120", "max:500"]),
+        ([TITLE, "en de omschrijving is verplicht"], ["max:120", "required"]),
+        (["Zet meldingen.per_pagina op 50 en meldingen.bewaartermijn op 90", "bewaartermijn toch 60"], ["50", "60"]),
         ([SEND, "nee, overal"], ["Opslaan", "Opslaan"]),
         ([SEND, "toch allebei"], ["Opslaan", "Opslaan"]),
         (["Zet meldingen.per_pagina op 50", "en de bewaartermijn op 2 jaar"], ["50", "730"]),
@@ -64,19 +84,51 @@ def test_another_place_takes_the_place_of_the_first(app):
     [
         [TITLE, "zie ticket 4521"],
         [TITLE, '"Klaar"'],
+        *([TITLE, text] for text in ("+1", "1", "voorstel 1", "#12", "-1", "dat is dan voor 2027", "toch 100%")),
+        [REMEMBER, NEXT, '"Ingelogd blijven" is goed, niet meer aanpassen'],
+        [REMEMBER, NEXT, 'keep "Ingelogd blijven"'],
+        [REMEMBER, ENGLISH, "Engels is goed zo, niets meer aan doen"],
+        [SEND, "niet overal hoor"],
+        ["Hernoem de route home naar start", "see web.php"],
+        ["Hernoem de view meldingen.velden naar meldingen.a", "nee, in create.blade.php"],
         [REMEMBER, 'verwijder "Ga verder"'],
         [REMEMBER, 'niet "Blijf ingelogd"'],
         [REMEMBER, 'net als "Ga verder"'],
         [REMEMBER, "12"],
     ],
 )
-def test_a_number_or_quote_in_passing_is_no_new_value(app, comments):
+def test_a_remark_in_passing_changes_nothing(app, comments):
     assert after(app, *comments) is None
 
 
 def test_of_two_texts_it_asks_which_to_correct(app):
     outcome = after(app, REMEMBER, ENGLISH, 'toch liever "OK"')
     assert isinstance(outcome, Question) and len(outcome.options) == 2
+
+
+@pytest.mark.parametrize(
+    "comments",
+    [
+        [REMEMBER, 'ook in het Engels en Duits: "Stay"'],
+        [REMEMBER, NEXT, 'ook in het Engels "Continue"'],
+        [REMEMBER, "en zet ook meldingen.per_pagina hoger"],
+    ],
+)
+def test_a_follow_up_that_leaves_something_open_keeps_the_proposal(app, comments):
+    outcome = after(app, *comments)
+    assert isinstance(outcome, Question) and outcome.settled[0]["new"] == "Ingelogd blijven"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'dit moet ik nog met "Piet" overleggen',
+        "Dit moet nog langs Communicatie, vraag het in Teams",
+        'dit moet niet "Klaar" zijn',
+    ],
+)
+def test_an_inline_remark_is_no_label(app, text):
+    assert not Workshop(app, "nl", Settings()).read(text, Place(FORMS[1][0], 8, 8)).operations
 
 
 @pytest.mark.parametrize(
@@ -89,6 +141,7 @@ def test_of_two_texts_it_asks_which_to_correct(app):
         ("alleen create", [0]),
         ("alleen bewerken", [1]),
         ("in meldingen/index.blade.php", [2]),
+        ("de laatste", [2]),
         ("niet de eerste", [1, 2]),
         ("allemaal behalve 2", [0, 2]),
         ("allebei niet", []),
@@ -120,7 +173,7 @@ def test_saying_no(text, is_refusal):
 
 def test_small_talk_cancels_or_points_at_the_approval(project, issue):
     issue.say(f"@smid {REMEMBER}")
-    for text in ("@smid ja doe maar", "@smid bedankt!", "@smid nee, groener graag"):
+    for text in ("@smid ja doe maar", "@smid bedankt!", "@smid nee, die niet", "@smid nee, groener graag"):
         assert "**Akkoord apply 1**" in issue.say(text)
     assert "geannuleerd" in issue.say("@smid laat maar")
     assert "geannuleerd" in issue.say("Akkoord apply")
@@ -131,6 +184,17 @@ def test_cancelling_while_a_question_is_open_withdraws_the_proposal(issue):
     issue.say(f"@smid {REMEMBER}")
     assert "2." in issue.say('@smid en vervang "Versturen" door "Opslaan"')
     assert "Voorstel 1 is geannuleerd" in issue.say("@smid annuleer")
+
+
+def test_an_addition_that_needed_a_question_keeps_the_rest(issue):
+    issue.say(f"@smid {REMEMBER}")
+    issue.say("@smid en zet ook meldingen.per_pagina hoger")
+    shown = issue.say("50")
+    assert "Ingelogd blijven" in shown and "config/meldingen.php" in shown
+    issue.say('@smid en vervang ook "Ga verder" door "In"')
+    assert "Welke moet `Door` worden" in issue.say('@smid toch "Door"')
+    shown = issue.say("allemaal")
+    assert "'Door'," in shown and "<x-knop>Door" in shown and "config/meldingen.php" in shown
 
 
 def test_a_numbered_question_outlasts_a_word_in_between(forge, project, issue):
@@ -151,7 +215,8 @@ def test_a_follow_up_after_the_pull_request_is_open(project, issue):
     shown = issue.say('@smid maak er toch "Blijf" van')
     assert "-    'remember' => 'Ingelogd blijven'" in shown and "+    'remember' => 'Blijf'" in shown
     issue.say("Akkoord apply")
-    assert "+    'remember' => 'Stay'" in issue.say('@smid ook in het Engels: "Stay"')
+    assert "Wat moet `auth.remember` worden" in issue.say("@smid ook in het Engels")
+    assert "+    'remember' => 'Stay'" in issue.say('"Stay"')
 
 
 def test_inline_comments_are_read_for_what_they_say(project, issue):
@@ -167,7 +232,7 @@ def test_inline_comments_are_read_for_what_they_say(project, issue):
     assert "login.blade.php" in reply_to("lang/nl/auth.php", 7, "waar wordt dit gebruikt?")
     assert "max:100" in reply_to(request, 12, "120 is te veel, maak er 100 van")
     shown = reply_to("lang/nl/auth.php", 7, 'In het Duits moet dit "Angemeldet" zijn')
-    assert "+++ b/lang/de/auth.php" in shown and "+++ b/lang/nl" not in shown
+    assert "+++ b/lang/de/auth.php" in shown and "+++ b/lang/nl" not in shown and "max:100" in shown
 
 
 def test_a_review_asked_in_everyday_words(project):
@@ -175,3 +240,17 @@ def test_a_review_asked_in_everyday_words(project):
     pull = project.pull_request({"lang/nl/meldingen.php": renamed})
     pull.comment("@smid kun je hier even naar kijken?")
     assert ":nummer" in pull.wait_for_review()["inline"][0]["body"]
+
+
+WORDS = """ook en nee toch niet alleen overal liever maak er van in op de het laat staan Engels Duits tests hint
+minimaal 5 100 MB jaar eerste create bewerkpagina auth meldingen.per_pagina home a.b , "Blijf" "Versturen" "" ?"""
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([REMEMBER, TITLE, BOTH, "Zet meldingen.per_pagina op 50", "Zet auth op de route home"]),
+    st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=8).map(" ".join),
+)
+def test_any_follow_up_gives_an_outcome_that_can_be_said(app, first, text):
+    outcome = after(app, first, text)
+    assert outcome is None or outcome_text(Voice("nl"), outcome).strip()

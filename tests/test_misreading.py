@@ -51,6 +51,8 @@ def test_which_text_is_the_new_one(app, text):
         ("The route meldingen.sluiten shouldn't have the behandelaar middleware any more.", [ROUTES]),
         ("De schijf loopt vol. Standaard nog maar 5 dagen i.p.v. 30 (meldingen.bewaartermijn).", [CONFIG]),
         ('auth.remember ontbreekt in het Duits, ze zien Engels. De vertaling is "Angemeldet"', ["lang/de/auth.php"]),
+        ("Bitte in der ganzen App »Versturen« gegen »Ga« austauschen.", [CREATE, EDIT]),
+        ("Geef de route home de naam home-preview. De vue-router blijft.", [V + "layouts/app.blade.php", ROUTES]),
         ('Short ones like "a b" are fine. Lower the max length of titel from 80 to 50.', [REQUEST]),
     ],
 )
@@ -66,6 +68,7 @@ def test_the_story_changes_nothing_of_its_own(app, text, paths):
         'Ergens staat een knop "Versturen" die "Ga" moet zijn. Alleen die ene.',
         "De titel van een melding mag voortaan langer zijn dan 60 tekens",
         '"Bestaat niet" staat nog hard in de layout. Maak er de sleutel meldingen.weg van.',
+        "De view welkom moet een duidelijkere naam krijgen.",
         "Looks like meldingen.sluiten is open by accident. Look at that route.",
     ],
 )
@@ -257,3 +260,26 @@ def test_a_sentence_that_is_its_own_key_has_the_placeholders(open_app):
     codebase = open_app({"lang/de.json": '{"door :name": "namentlich"}', V + "a.blade.php": "{{ __('door :name') }}"})
     outcome = respond(codebase, 'De Duitse vertaling van "door :name" klopt niet, die hoort "von :name" te zijn.')
     assert added(outcome) == {"lang/de.json": ['{"door :name": "von :name"}']}
+
+
+def test_the_limit_in_the_order_goes_before_those_in_the_story(open_app):
+    codebase = with_rules(open_app, RegisterRequest=["'email' => 'max:255'"], ProfileRequest=["'email' => 'max:190'"])
+    text = "Sign-up takes 255 characters but the profile stops at 190. Cap email at 190 in RegisterRequest as well."
+    assert added(respond(codebase, text)) == {"app/RegisterRequest.php": ["'email' => 'max:190',"]}
+
+
+def test_a_field_in_a_named_class_is_no_setting(open_app):
+    files = {"app/ProfileRules.php": RULES.format("ProfileRules", "'email' => 'max:255'")}
+    codebase = open_app(files | {"config/fortify.php": "<?php return ['email' => 'email'];"})
+    assert list(added(respond(codebase, "In ProfileRules lower the max length of email to 191"))) == list(files)
+
+
+def test_creating_and_updating_are_two_places(open_app):
+    codebase = with_rules(open_app, UpdateTopicRequest=["'name' => 'max:9'"], CheckNewTopic=["'name' => 'max:9'"])
+    assert len(added(respond(codebase, "Cap the name at 20 characters, for both creating and updating a topic"))) == 2
+
+
+def test_the_explanation_follows_when_it_is_named(open_app):
+    codebase = open_app({V + "a.blade.php": "<button>Stuur mail</button>\n<p>Klik op Stuur mail hierboven</p>"})
+    outcome = respond(codebase, "De knop “Stuur mail” heet voortaan “Verzend”, ook in de uitleg eronder.")
+    assert b"Stuur" not in outcome.changes[0].after

@@ -29,6 +29,7 @@ from bot.messages.voice import Voice
 from bot.store.proposals import Details, details_of
 from bot.store.tables import Job, Proposal
 from bot.understanding.amending import amend
+from bot.understanding.parts import merged
 from bot.understanding.replies import chosen_options
 
 MEDIA_VERBS = ("ocr", "pdf", "stt", "tts")
@@ -193,7 +194,7 @@ class _Desk:
                 operation for pick in picks for operation in awaits["options"][pick]["operations"]
             ]
             return (
-                workshop.draft(restored(operations))
+                workshop.draft(merged([], restored(operations)))
                 if picks
                 else workshop.respond(f"{earlier['text']}\n{self._text}", Command.FIX)
             )
@@ -201,13 +202,7 @@ class _Desk:
             details = (
                 details_of(session.get_one(Proposal, earlier["proposal_id"])) if earlier.get("proposal_id") else None
             )
-        reading = details and amend(
-            self._text,
-            workshop.language,
-            workshop.codebase,
-            restored(details.operations),
-            details.keys,
-        )
+        reading = details and amend(workshop.request(self._text), restored(details.operations), details.keys)
         return workshop.carry_out(reading) if reading else None
 
     def _store(self, draft: Draft) -> int:

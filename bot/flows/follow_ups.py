@@ -17,8 +17,9 @@ from bot.store import proposals
 from bot.store.proposals import details_of
 from bot.store.tables import Proposal
 from bot.understanding.amending import amend, as_applied
-from bot.understanding.reading import asks_a_question
-from bot.understanding.replies import chosen_options, is_no, is_thanks, is_yes
+from bot.understanding.parts import merged
+from bot.understanding.reading import Reading, asks_a_question
+from bot.understanding.replies import chosen_options, is_no, is_thanks, is_yes, withdraws
 
 _LONGEST_ANSWER = 12  # in words; with a mention, anything longer is a new request
 
@@ -37,7 +38,7 @@ def still_open(turn: Turn) -> str:
 def handle_small_talk(turn: Turn) -> bool:
     """Yes, no and thanks. None of them approves anything."""
     text, proposal = turn.text, open_proposal(turn)
-    if proposal and is_no(text) and proposal.asker_id == turn.event.actor.id:
+    if proposal and withdraws(text) and proposal.asker_id == turn.event.actor.id:
         cancel(turn, proposal.number)
     elif is_thanks(text):
         turn.say(paragraphs(turn.voice()("welcome"), still_open(turn)))
@@ -49,27 +50,36 @@ def handle_small_talk(turn: Turn) -> bool:
 
 
 def handle_amendment(turn: Turn, workshop: Workshop, text: str, scope: Place | None = None) -> bool:
-    """Of the open proposal or, with none, of the last one in Smid's pull request."""
-    if proposal := open_proposal(turn):
-        return not scope and _amend(turn, workshop, text, proposal)
+    """Of the open proposal or, with none, of what Smid's pull request holds."""
+    proposal = open_proposal(turn)
+    if proposal:
+        return _amend(turn, workshop, text, proposal, scope)
+    reading = amendment_of_pull(turn, workshop, text, scope)
+    outcome = workshop.carry_out(reading) if reading else None
+    if outcome:
+        show(turn, outcome, text, turn.target)
+    return outcome is not None
+
+
+def amendment_of_pull(turn: Turn, workshop: Workshop, text: str, scope: Place | None) -> Reading | None:
+    """Only what is new to the branch."""
     pull = turn.target.pull if turn.target.is_own_pull else None
     with turn.transaction() as (session, _):
-        applied = proposals.applied_to(session, turn.event.repo_id, pull.number) if pull else []
-    if not applied or (scope and getattr(workshop.read(text, scope), "operations", None)):
-        return False
-    details = details_of(applied[-1])
-    before = as_applied(restored(details.operations), workshop.codebase)
-    before = [one for one in before if not scope or getattr(one, "path", scope.path) == scope.path]
-    reading = amend(text, turn.language, workshop.codebase, before, details.keys) if before else None
-    fresh = [one for one in reading.operations if one not in before] if reading else []
-    if fresh:
-        show(turn, workshop.draft(fresh), text, turn.target)
-    return bool(fresh)
+        applied = list(map(details_of, proposals.applied_to(session, turn.event.repo_id, pull.number) if pull else []))
+    before = as_applied([one for details in applied for one in restored(details.operations)], workshop.codebase)
+    keys = list(dict.fromkeys(key for details in applied for key in details.keys))
+    reading = amend(workshop.request(text, scope), before, keys) if before else None
+    if reading is None:
+        return None
+    question = reading.question and replace(
+        reading.question, settled=[one for one in reading.question.settled if one not in stored(before)]
+    )
+    return Reading([one for one in reading.operations if one not in before], [], question)
 
 
-def _amend(turn: Turn, workshop: Workshop, text: str, proposal: Proposal) -> bool:
+def _amend(turn: Turn, workshop: Workshop, text: str, proposal: Proposal, scope: Place | None = None) -> bool:
     details = details_of(proposal)
-    reading = amend(text, turn.language, workshop.codebase, restored(details.operations), details.keys)
+    reading = amend(workshop.request(text, scope), restored(details.operations), details.keys)
     outcome = workshop.carry_out(reading) if reading else None
     if outcome:
         request = f"{details.request}\n{text}" if isinstance(outcome, Draft) else text
@@ -103,6 +113,8 @@ def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
         return _go_on_with(turn, workshop, awaits, picks, amends)
     if amends and _amend(turn, workshop, f"{request} {text}", amends):
         return True
+    if not open_proposal(turn) and handle_amendment(turn, workshop, f"{request} {text}"):
+        return True
     exact = workshop.without_model()
     is_whole = bool(getattr(exact.read(text), "operations", None))
     if is_addressed and (is_whole or len(text.split()) > _LONGEST_ANSWER):
@@ -121,14 +133,14 @@ def _go_on_with(turn: Turn, workshop: Workshop, awaits: Json, picks: list[int], 
     point, *later = awaits["points"]
     chosen: list[Operation] = restored([one for pick in picks for one in point["options"][pick]["operations"]])
     if not chosen_options(turn.text, [option["names"] for option in point["options"]]):
-        reading = amend(turn.text.partition(",")[2], turn.language, workshop.codebase, chosen, [])
+        reading = amend(workshop.request(turn.text.partition(",")[2]), chosen, [])
         if not (reading and reading.operations):
             turn.say(paragraphs(point["text"], turn.voice()("answer_not_understood", text=turn.text[:100])), awaits)
             return True
         chosen = reading.operations
-    settled = [*restored(awaits["settled"]), *chosen]
+    settled = merged(restored(awaits["settled"]), chosen)
     if later:
         turn.say(later[0]["text"], awaits | {"points": later, "settled": stored(settled)})
     else:
-        show(turn, workshop.draft(list(dict.fromkeys(settled))), awaits["request"], turn.target, Lineage(amends))
+        show(turn, workshop.draft(settled), awaits["request"], turn.target, Lineage(amends))
     return True

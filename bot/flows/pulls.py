@@ -7,6 +7,7 @@ from bot.core.notes import Note, Place, note
 from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
 from bot.edits.operations import Operation
 from bot.flows.conversation import admit
+from bot.flows.follow_ups import amendment_of_pull
 from bot.flows.helping import workshop_of
 from bot.flows.inline import place_of
 from bot.flows.intake import store_event
@@ -62,6 +63,8 @@ def _revise(turn: Turn, parts: list[tuple[str, Place | None]]) -> None:
     left = []
     for text, place in parts:
         reading = workshop.read(text, place)
+        if not isinstance(reading, Refusal) and not reading.operations:
+            reading = amendment_of_pull(turn, workshop, text, place) or reading
         outcome: ChangeOutcome | None = reading if isinstance(reading, Refusal) else reading.question
         if not isinstance(reading, Refusal) and reading.operations:
             outcome = workshop.draft(operations + reading.operations)

@@ -53,11 +53,9 @@ def handle_request(turn: Turn, command: Command, scope: Place | None = None) -> 
     is_beyond = isinstance(outcome, Answer) or (
         isinstance(outcome, Question) and outcome.notes[0].key == "no_operation"
     )
-    is_lost = (
-        is_beyond and not (is_question or workshop.helper) and is_follow_up(text, turn.language, workshop.codebase)
-    )
-    if is_lost and (reminder := still_open(turn)):
-        turn.say(paragraphs(turn.voice()("amendment_not_understood"), reminder))
+    is_lost = is_beyond and not (is_question or workshop.helper) and is_follow_up(workshop.request(text))
+    if is_lost and (still_open(turn) or turn.target.is_own_pull):
+        turn.say(paragraphs(turn.voice()("amendment_not_understood"), still_open(turn)))
     else:
         show(turn, _with_index_remark(turn, workshop, outcome), text, turn.target)
 

@@ -132,6 +132,9 @@ class Workshop:
             return self.answer(text, earlier)
         return outcome or Question([note("no_operation"), *self._likely_files(text)])
 
+    def request(self, text: str, scope: Place | None = None) -> Request:
+        return Request(text, self.language, self.codebase, scope)
+
     def read(self, text: str, scope: Place | None = None) -> Reading | Refusal:
         try:
             return read_request(text, self.language, self.codebase, scope, self.seen)
@@ -154,7 +157,7 @@ class Workshop:
     def _missing_keys(self, text: str) -> Answer | None:
         if len(text) > 300 or not any(hint in text.lower() for hint in ("ontbre", "mis", "lack", "fehl", "untransl")):
             return None
-        request, translations = Request(text, self.language, self.codebase), self.codebase.graph.translations
+        request, translations = self.request(text), self.codebase.graph.translations
         named = [
             found[0]
             for token in request.tokens

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from bot.core.notes import note
 from bot.edits.rules import item_named
-from bot.understanding.fields import Group
 from bot.understanding.numbers import is_relative, new_numbers, unit_of, value_of
 from bot.understanding.request import Request, UnclearError
+from bot.understanding.sites import Group
 from bot.understanding.tokens import VERBS, Token, has
 
 

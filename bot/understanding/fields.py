@@ -1,81 +1,20 @@
 """Which validated field a request means, and in which of the places that have rules for it."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from bot.core.notes import Place, note
 from bot.laravel.pages import shown_by
 from bot.laravel.routes import Route
-from bot.retrieval.words import count_terms, plain_words, stem
-from bot.source.facts import Rule
-from bot.source.selection import is_test
+from bot.retrieval.words import plain_words, stem
 from bot.understanding.request import Request, UnclearError
 from bot.understanding.scope import Senses, distance_in, fits
+from bot.understanding.sites import MOMENTS, PLUMBING, Group, Site
 from bot.understanding.tokens import VERBS, Token, has
 
 RULE_CUES = ("max", "min", "required", "optional", "longer", "shorter", "exactly")
-MOMENTS = {
-    "creating": frozenset(map(stem, ["store", "create", "new", "add"])),
-    "updating": frozenset(map(stem, ["update", "edit"])),
-}
-_PLUMBING = frozenset(
-    map(
-        stem,
-        "request controller api form base rules validate validation action service http app php information".split(),
-    )
-).union(*MOMENTS.values())
 _SAME_THING = {"titl": "name", "name": "titl", "subject": "titl"}
 _STORY_WEIGHT = 0.8  # of a word outside the sentences that ask for the rule
 _TIED, _TIED_WITH_OTHER_FIELD = 0.12, 0.29  # how far behind the best fit another still counts
-
-
-class Site(NamedTuple):
-    path: str
-    function: str
-    rule: Rule
-
-    @property
-    def subject(self) -> frozenset[str]:
-        """What is validated: the same for StoreBookRequest, UpdateBookRequest and BookApiController."""
-        *_, folder, name = f"/{self.path}".split("/")
-        return frozenset(set(map(stem, plain_words(name))) - _PLUMBING or map(stem, plain_words(folder or name)))
-
-    @property
-    def is_counted(self) -> bool:
-        """Whether `max` limits its number or its items, and not its length."""
-        return any(item.text in ("array", "integer", "int", "numeric") for item in self.rule.items)
-
-    @property
-    def is_file(self) -> bool:
-        """Whether `max` may limit its size in kilobytes."""
-        is_other = any(item.text.startswith(("exists", "string")) for item in self.rule.items)
-        return not (is_other or self.is_counted or self.rule.field.endswith("_id"))
-
-    @property
-    def is_api(self) -> bool:
-        return "api" in plain_words(self.path)
-
-    @property
-    def limits(self) -> set[str]:
-        return {item.text[4:] for item in self.rule.items if item.text.startswith(("max:", "min:"))}
-
-    def is_for(self, moment: str) -> bool:
-        return not MOMENTS[moment].isdisjoint(count_terms(f"{self.path.rpartition('/')[2]} {self.function}"))
-
-
-Group = list[Site]  # one field of one subject
-
-
-def all_sites(request: Request) -> list[Site]:
-    def build(_: object) -> list[Site]:
-        return [
-            Site(path, getattr(facts.chunk_at(rule.line), "symbol", ""), rule)
-            for path, facts in request.codebase.snapshot.files.items()
-            if facts.rules and not is_test(path)
-            for rule in facts.rules
-        ]
-
-    return request.codebase.part("rule sites", build)
 
 
 def meant_fields(request: Request, sites: list[Site], order: list[Token], context: list[Token]) -> list[list[Group]]:
@@ -99,11 +38,19 @@ def meant_fields(request: Request, sites: list[Site], order: list[Token], contex
     named = _grouped([site for site in _in_named_files(request, sites, context) if site.rule.field in _fields(groups)])
     if len(named) > 1 and len(_fields(groups)) == 1:
         return [[group] for group in named]
-    if list(map(len, groups)) == [1] and _lists_places(request, context):
+    if list(map(len, groups)) == [1] and (
+        _lists_places(request, context) or _lacks_a_moment(request, groups[0][0], order)
+    ):
         # It names two places, and its words have found one.
         namesakes = _grouped([site for site in sites if site.rule.field == groups[0][0].rule.field])
         return [[group] for group in namesakes] if len(namesakes) <= 2 else [namesakes]
     return [groups] if groups else []
+
+
+def _lacks_a_moment(request: Request, site: Site, order: list[Token]) -> bool:
+    """It says "when creating and when updating", and the one place found is for only one of those."""
+    wanted = [token for token in order if not request.is_excluded(token)]
+    return all(has(wanted, moment) for moment in MOMENTS) and sum(map(site.is_for, MOMENTS)) == 1
 
 
 def _fields(groups: list[Group]) -> set[str]:
@@ -253,7 +200,7 @@ def _subject_fit(site: Site, words: Senses) -> float:
     subject = site.subject
     named = [max((sense.get(term, 0) for sense in words), default=0) for term in subject]
     around = plain_words(f"{site.path.rpartition('/')[0]} {site.function}")
-    in_folder = max(fits(words, " ".join(word for word in around if stem(word) not in subject | _PLUMBING)), default=0)
+    in_folder = max(fits(words, " ".join(word for word in around if stem(word) not in subject | PLUMBING)), default=0)
     return sum(named) + 0.3 * in_folder - (0.25 * named.count(0) if any(named) else 0)
 
 

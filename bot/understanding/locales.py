@@ -37,6 +37,8 @@ def with_locales(request: Request, quotes: list[Token], orders: Container[int] =
     )
     if len(quotes) == 1 and len(named) > 1 and is_list:  # "in de and de_informal"
         return [(quotes[0], locale) for locale in dict.fromkeys(locale for _, locale in named)]
+    if len(quotes) == len(named) > 1 and is_list:  # `in English and German: "A" and "B"`
+        return [(quote, locale) for quote, (_, locale) in zip(quotes, named, strict=True)]
     if len(quotes) == 1 and len(by_language := {language_of(locale): locale for _, locale in named}) > 1:
         # "In Dutch it is still English": the text itself tells which is meant.
         return [(quotes[0], by_language[_one_of(request, quotes[0].text, list(by_language))])]

@@ -4,7 +4,7 @@ from collections.abc import Set
 from itertools import pairwise
 
 from bot.understanding.request import Request
-from bot.understanding.tokens import ORDERS, VERBS, Token, has
+from bot.understanding.tokens import ORDERS, VERBS, Token, has, without_politeness
 
 
 def value_of(token: Token) -> int | float:
@@ -39,6 +39,7 @@ def new_numbers(request: Request, tokens: list[Token], present: Set[str]) -> lis
         return ranges[-1]
     for is_likelier in (
         lambda token: not has(request.near(token, 2, 1), "keep"),
+        lambda token: has(without_politeness(request.sentence_of(token))[:1], *VERBS),
         lambda token: token.text not in present,
         lambda token: not token.is_aside,
         lambda token: not has(request.near(token, 2, 0), "present", "instead"),

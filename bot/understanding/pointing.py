@@ -26,7 +26,8 @@ from bot.understanding.tokens import VERBS, Token, has
 
 _ANY_WORD = re.compile(r"\w")
 _UNQUOTED = re.compile(
-    r"\b(?:moet|soll|should (?:say|read|be called|be)|naar|to|in) ([A-ZÀ-Þ][\w'-]*(?: [\w'-]+){0,3}?)(?: "
+    r"\b(?:moet|soll|should (?:say|read|be called|be)|(?i:verander|wijzig|change|ändere)(?: \w+){0,2} (?:naar|to|in))"
+    r" ([A-ZÀ-Þ][\w'-]*(?: [\w'-]+){0,3}?)(?: "
     r"(?:heten|worden|zijn|heißen|lauten)\b|[.!]?\s*$)"
 )
 
@@ -41,7 +42,7 @@ def read_pointing(request: Request) -> Iterator[list[Operation]]:
         or not (quotes or bare)
         or not is_order
         or has(request.tokens, "add", "remove")
-        or (quotes and _is_an_example(request, quotes[0]))
+        or (quotes and (_is_an_example(request, quotes[0]) or not _is_the_object(request, quotes[0])))
         or (quotes and quotes[0].is_code and not quotes[0].text[:1].isupper())
     ):
         return
@@ -52,6 +53,12 @@ def read_pointing(request: Request) -> Iterator[list[Operation]]:
         place = request.scope or Place(request.picture.view if request.picture else "")
         raise UnclearError(note("line_ambiguous" if choices else "line_has_no_text", place=place), choices=choices)
     yield choices[0].operations
+
+
+def _is_the_object(request: Request, quote: Token) -> bool:
+    """Not in `dit moet ik nog met "Piet" overleggen`, nor in `dit moet niet "Klaar" zijn`."""
+    ends_the_order = all(request.is_filler(word) or word.cues for word in request.near(quote, 0, 2))
+    return ends_the_order and not has(request.near(quote, 4, 1), "not")
 
 
 def _is_an_example(request: Request, quote: Token) -> bool:

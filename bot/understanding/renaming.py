@@ -84,7 +84,8 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
         return False
     if token.kind == "quote":
         return not token.text.istitle() or bool(_meanings(request, token))
-    if token.kind == "name" and (re.search(r"\w[./_]\w", token.text) or (token.text.islower() and not token.cues)):
+    is_no_phrase = not token.cues or has(request.before(token, 1), "name", "to")
+    if token.kind == "name" and (re.search(r"\w[./_]\w", token.text) or (token.text.islower() and is_no_phrase)):
         is_where_it_is_used = request.subjects(token, "file", "class") and not _meanings(request, token)
         return not is_where_it_is_used
     if re.fullmatch(r"[a-z]+[A-Z]\w+", token.text):
@@ -94,6 +95,7 @@ def _may_be_a_name(request: Request, token: Token) -> bool:
         and token.text[0].islower()
         and all(other.kind == "mark" or other.cues or request.is_filler(other) for other in request.after(token, 1))
         and not has(request.near(token, 2, 0)[:1], "one", "one_of")
+        and not (has(request.before(token, 1), "name") and has(request.near(token, 4, 0), "a"))  # "a better name"
     )
     return bool(_meanings(request, token)) or (
         is_new and not token.cues & {"route", "view", "name", "tests", "follows", "rename", "change"}

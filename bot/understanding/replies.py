@@ -4,7 +4,7 @@ import re
 
 from bot.core.outcomes import MOST_OPTIONS
 from bot.retrieval.words import count_terms
-from bot.understanding.fields import MOMENTS
+from bot.understanding.sites import MOMENTS
 from bot.understanding.tokens import cues_of
 
 _YES = re.compile(
@@ -20,10 +20,13 @@ _NO = re.compile(
     rf"|wel|you|{_THANKS})\b)+",
     re.IGNORECASE,
 )
+_WITHDRAWS = re.compile(
+    r"\b(laat (het )?(toch )?maar|never ?mind|forget it|hoeft (toch )?niet|lass (es|mal))\b", re.IGNORECASE
+)
 _ONLY_THANKS = re.compile(rf"\W*({_THANKS})(\W+(je|u|wel|you|schön|hoor|{_THANKS}))*\W*", re.IGNORECASE)
 _ALL = re.compile(r"\b(allemaal|alle\w*|overal|beide|all|both|everywhere|überall)\b", re.IGNORECASE)
 _NOT = re.compile(r"\b(niet|not|nicht|behalve|except|außer|but)\b", re.IGNORECASE)
-_ORDINALS = ("eerste|first|erste", "tweede|second|zweite", "derde|third|dritte", "vierde|fourth|vierte")
+_ORDINALS = ("eerste|first|erste|bovenste", "tweede|second|zweite", "derde|third|dritte", "vierde|fourth|vierte")
 _AROUND_A_CHOICE = re.compile(
     r"\b(de|het|the|die|der|das|en|and|und|optie|option|nummer|number|nr|no|nee|nein|ja|yes|doe|ze|maar|graag|please"
     r"|bitte|aub|one|alleen|only|nur|dank|je|thanks|danke|bedankt|toch|doch|ik|i|ich|bedoel\w*|meant?|mein\w*|op|in|on"
@@ -41,6 +44,11 @@ def is_yes(text: str) -> bool:
 
 def is_no(text: str) -> bool:
     return len(text) < _LONGEST_REPLY and bool(_NO.fullmatch(text))
+
+
+def withdraws(text: str) -> bool:
+    """A bare "no" may be about anything; "never mind" is about the request."""
+    return is_no(text) and bool(_WITHDRAWS.search(text))
 
 
 def is_thanks(text: str) -> bool:
@@ -72,6 +80,7 @@ def _bare(text: str) -> list[str]:
 def _picked(text: str, options: list[list[str]]) -> list[int]:
     for number, ordinal in enumerate(_ORDINALS, 1):
         text = re.sub(rf"(?i)\b({ordinal})\b", str(number), text)
+    text = re.sub(r"(?i)\b(laatste|onderste|last|letzte)\b", str(min(len(options), MOST_OPTIONS)), text)
     words = _bare(re.sub(r"(?i)(?<=\d)\s*(-|t/m|tot|to|bis)\s*(?=\d)", "-", text))
     if words and all(map(_ALL.fullmatch, words)):
         return list(range(len(options)))

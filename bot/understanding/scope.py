@@ -110,6 +110,7 @@ def read_scope(request: Request, tokens: list[Token]) -> Scope:
             scope.is_ordinal |= "ordinal" in token.cues and any(one.is_used for one in request.near(token, 0, 2))
             scope.is_placed |= "place" in token.cues
             scope.with_parts |= "including" in token.cues and not has(request.clause_of(token), "tests")
+            scope.with_parts |= "explanation" in token.cues and has(request.clause_of(token), "also")
             scope.is_only_there |= "only" in token.cues and _limits_the_place(request, token)
     scope.is_placed |= any(not locale_of(place.path) for place in scope.places)
     named = [token for token in described if "place" in token.cues and not request.is_excluded(token)]

@@ -7,9 +7,10 @@ from bot.core.notes import Place, note
 from bot.edits.operations import Operation, SetRule
 from bot.source.php_rules import RULE_NAME
 from bot.understanding.bounds import Wanted, wanted_rules
-from bot.understanding.fields import RULE_CUES, Group, Site, all_sites, meant_fields
+from bot.understanding.fields import RULE_CUES, meant_fields
 from bot.understanding.numbers import counts_things, new_numbers, unit_of
 from bot.understanding.request import Choice, Request, UnclearError
+from bot.understanding.sites import Group, Site, all_sites
 from bot.understanding.tokens import ORDERS, Token, has
 
 _ANCHORS = (*RULE_CUES, "characters")
