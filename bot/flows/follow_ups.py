@@ -37,12 +37,14 @@ def still_open(turn: Turn) -> str:
 
 def handle_small_talk(turn: Turn) -> bool:
     """Yes, no and thanks. None of them approves anything."""
-    text, proposal = turn.text, open_proposal(turn)
+    text = turn.text
+    is_yes_or_no = is_no(text) or (is_yes(text) and len(text.split()) <= 3)
+    proposal = open_proposal(turn) if is_yes_or_no else None
     if proposal and withdraws(text) and proposal.asker_id == turn.event.actor.id:
         cancel(turn, proposal.number)
     elif is_thanks(text):
         turn.say(paragraphs(turn.voice()("welcome"), still_open(turn)))
-    elif proposal and (is_no(text) or (is_yes(text) and len(text.split()) <= 3)):
+    elif proposal:
         turn.say(still_open(turn))
     else:
         return False
@@ -63,9 +65,11 @@ def handle_amendment(turn: Turn, workshop: Workshop, text: str, scope: Place | N
 
 def amendment_of_pull(turn: Turn, workshop: Workshop, text: str, scope: Place | None) -> Reading | None:
     """Only what is new to the branch."""
-    pull = turn.target.pull if turn.target.is_own_pull else None
+    pull = turn.target.pull
+    if not (pull and turn.target.is_own_pull):
+        return None
     with turn.transaction() as (session, _):
-        applied = list(map(details_of, proposals.applied_to(session, turn.event.repo_id, pull.number) if pull else []))
+        applied = list(map(details_of, proposals.applied_to(session, turn.event.repo_id, pull.number)))
     before = as_applied([one for details in applied for one in restored(details.operations)], workshop.codebase)
     keys = list(dict.fromkeys(key for details in applied for key in details.keys))
     reading = amend(workshop.request(text, scope), before, keys) if before else None
