@@ -3,7 +3,7 @@
 import hashlib
 
 import msgspec
-from sqlalchemy import func, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from bot.core.changes import FileChange
@@ -11,6 +11,11 @@ from bot.core.outcomes import StoredOperation
 from bot.store.tables import Proposal
 
 APPLIED = ("applied", "merged")
+_OF_THREAD = (
+    select(Proposal)
+    .where(Proposal.repo_id == bindparam("repo"), Proposal.thread == bindparam("thread"))
+    .order_by(Proposal.number)
+)
 
 
 class Details(msgspec.Struct, frozen=True):
@@ -40,11 +45,7 @@ def digest(comment: str) -> str:
 
 
 def of_thread(session: Session, repo_id: int, thread: int) -> list[Proposal]:
-    return list(
-        session.scalars(
-            select(Proposal).where(Proposal.repo_id == repo_id, Proposal.thread == thread).order_by(Proposal.number)
-        )
-    )
+    return list(session.scalars(_OF_THREAD, {"repo": repo_id, "thread": thread}))
 
 
 def applied_to(session: Session, repo_id: int, pull_number: int) -> list[Proposal]:

@@ -26,6 +26,8 @@ KEEP_DONE_SECONDS = 30 * 24 * 3600
 LANES = {"quick": 4, "model": 2, "index": 1, "media": 1, "checks": 1}
 _PER_REPOSITORY = 2  # of one worker's quick threads
 UNFINISHED = ("waiting", "running")
+# Building a statement takes longer than running it. This one sets the columns that it is given.
+_CHANGE = update(Job).where(Job.id == bindparam("job"), Job.lease == bindparam("held"), Job.state == "running")
 
 
 class LeaseLostError(Exception):
@@ -50,7 +52,7 @@ def _next_ready() -> Select[int]:
 class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._ready = _next_ready()  # building it takes longer than running it
+        self._ready = _next_ready()
         self._held: dict[str, str] = {}  # the lane of each lease that this process holds
         self._renewer: threading.Thread | None = None
         waiting = select(func.count()).where(Job.repo_id == bindparam("repo"), Job.state == "waiting").scalar_subquery()
@@ -102,8 +104,8 @@ class Queue:
         if session is None:
             with self._database.transaction() as own:
                 return self.change(job, own, **columns)
-        held = update(Job).where(Job.id == job.id, Job.lease == job.lease, Job.state == "running")
-        if session.scalar(held.values(lease_until=time.time() + LEASE_SECONDS, **columns).returning(Job.id)) is None:
+        row = {"job": job.id, "held": job.lease, "lease_until": time.time() + LEASE_SECONDS, **columns}
+        if not session.connection().execute(_CHANGE, row).rowcount:
             raise LeaseLostError
         for name, value in columns.items():
             setattr(job, name, value)

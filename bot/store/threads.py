@@ -3,16 +3,33 @@
 import time
 from collections.abc import Iterable
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from bot.store.tables import Entry, Job, Json
+
+_IN_THREAD = (Entry.repo_id == bindparam("repo")) & (Entry.thread == bindparam("thread"))
+_RECENT = (
+    select(Entry)
+    .where(_IN_THREAD, Entry.kind.in_(bindparam("kinds", expanding=True)))
+    .order_by(Entry.id.desc())
+    .limit(bindparam("most"))
+)
+_COUNTED = (
+    select(Entry.kind, func.count())
+    .where(Entry.created_at > bindparam("since"), Entry.job_id != bindparam("job"))
+    .group_by(Entry.kind)
+)
+_COUNTED_OF_PERSON, _COUNTED_IN_THREAD = (
+    _COUNTED.where(Entry.actor_id == bindparam("actor")),
+    _COUNTED.where(_IN_THREAD),
+)
 
 
 class ThreadLog:
     def __init__(self, session: Session, repo_id: int, thread: int) -> None:
         self._session, self._repo_id, self._thread = session, repo_id, thread
-        self._own = (Entry.repo_id == repo_id, Entry.thread == thread)
+        self._own = {"repo": repo_id, "thread": thread}
 
     def add(self, job: Job, kind: str, data: Json) -> None:
         self._session.add(
@@ -23,25 +40,19 @@ class ThreadLog:
 
     def recent(self, *kinds: str, most: int = 20) -> list[Entry]:
         """The newest first."""
-        return list(
-            self._session.scalars(
-                select(Entry).where(*self._own, Entry.kind.in_(kinds)).order_by(Entry.id.desc()).limit(most)
-            )
-        )
+        return list(self._session.scalars(_RECENT, self._own | {"kinds": kinds, "most": most}))
 
     def excess(
         self, job: Job, per_person: Iterable[tuple[int, int]], per_thread: Iterable[tuple[int, int]]
     ) -> tuple[str, int, int, bool] | None:
         """The rate that one more request would pass: whose, how many, in how many seconds, and if that was said."""
-        for whose, scope, rates in (
-            ("person", (Entry.actor_id == job.actor_id,), per_person),
-            ("thread", self._own, per_thread),
+        given = self._own | {"actor": job.actor_id, "job": job.id}
+        for whose, counted, rates in (
+            ("person", _COUNTED_OF_PERSON, per_person),
+            ("thread", _COUNTED_IN_THREAD, per_thread),
         ):
             for most, seconds in rates:
-                counted = select(Entry.kind, func.count()).where(
-                    *scope, Entry.created_at > time.time() - seconds, Entry.job_id != job.id
-                )
-                counts = dict(self._session.execute(counted.group_by(Entry.kind)).all())
+                counts = dict(self._session.execute(counted, given | {"since": time.time() - seconds}).all())
                 if counts.get("request", 0) >= most:
                     return whose, most, seconds, "limited" in counts
         return None
