@@ -154,6 +154,8 @@ def test_it_replies_in_the_askers_language(issue):
 
 def test_repositories_in_odd_states(team, forge, project, issue, smid):
     assert "nog leeg" in team.project(is_empty=True).issue().say(REMEMBER)
+    bare = forge.admin("POST", "/repos/beheer/sjabloon/generate", owner=team.name, name="kaal", topics=True)
+    assert "nog leeg" in Project(team, bare["full_name"]).issue().say(REMEMBER)
     issue.say(REMEMBER)
     project.api("POST", "/branch_protections", rule_name="task/*")
     assert "weigert de branch" in issue.say("Akkoord apply")

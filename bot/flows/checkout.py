@@ -39,6 +39,8 @@ class Checkout:
         return self._fetched[ref]
 
     def head(self, branch: str) -> str:
+        if not branch:  # a repository that is made from a template, without its files, has no default branch
+            raise RefusedError(note("repository_empty"))
         return self.fetch(f"refs/heads/{branch}")
 
     @cached_property

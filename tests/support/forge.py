@@ -106,6 +106,11 @@ class Forge:
         self.admin("POST", "/user/repos", name="sjabloon", private=True, template=True, default_branch="main")
         with tempfile.TemporaryDirectory() as folder:
             self.admin.git(new_clone(folder), "push", f"{self.url}/beheer/sjabloon.git", "main")
+        self.wait_for_push("beheer/sjabloon")
+
+    def wait_for_push(self, name):
+        """Gitea takes a first push in through a queue, and until then treats the repository as empty."""
+        wait_for(lambda: not self.admin("GET", f"/repos/{name}")["empty"], f"the first push to {name}")
 
     def person(self, login, scopes=("all",)):
         self.admin(
@@ -156,6 +161,7 @@ class Team:
             admin("GET", f"/repos/{self.name}/{name}/branches")  # only this makes Gitea record a generated branch
         if clone:
             admin.git(clone, "push", f"{self.forge.url}/{self.name}/{name}.git", f"HEAD:refs/heads/{branch}")
+            self.forge.wait_for_push(f"{self.name}/{name}")
         return Project(self, f"{self.name}/{name}")
 
 
