@@ -51,19 +51,23 @@ def handle_small_talk(turn: Turn) -> bool:
     return True
 
 
-def handle_amendment(turn: Turn, workshop: Workshop, text: str, scope: Place | None = None) -> bool:
+def handle_amendment(
+    turn: Turn, workshop: Workshop, text: str, scope: Place | None = None, is_asked_for: bool = False
+) -> bool:
     """Of the open proposal or, with none, of what Smid's pull request holds."""
     proposal = open_proposal(turn)
     if proposal:
-        return _amend(turn, workshop, text, proposal, scope)
-    reading = amendment_of_pull(turn, workshop, text, scope)
+        return _amend(turn, workshop, text, proposal, scope, is_asked_for)
+    reading = amendment_of_pull(turn, workshop, text, scope, is_asked_for)
     outcome = workshop.carry_out(reading) if reading else None
     if outcome:
         show(turn, outcome, text, turn.target)
     return outcome is not None
 
 
-def amendment_of_pull(turn: Turn, workshop: Workshop, text: str, scope: Place | None) -> Reading | None:
+def amendment_of_pull(
+    turn: Turn, workshop: Workshop, text: str, scope: Place | None, is_asked_for: bool = False
+) -> Reading | None:
     """Only what is new to the branch."""
     pull = turn.target.pull
     if not (pull and turn.target.is_own_pull):
@@ -72,7 +76,7 @@ def amendment_of_pull(turn: Turn, workshop: Workshop, text: str, scope: Place | 
         applied = list(map(details_of, proposals.applied_to(session, turn.event.repo_id, pull.number)))
     before = as_applied([one for details in applied for one in restored(details.operations)], workshop.codebase)
     keys = list(dict.fromkeys(key for details in applied for key in details.keys))
-    reading = amend(workshop.request(text, scope), before, keys) if before else None
+    reading = amend(workshop.request(text, scope), before, keys, is_asked_for) if before else None
     if reading is None:
         return None
     question = reading.question and replace(
@@ -81,9 +85,16 @@ def amendment_of_pull(turn: Turn, workshop: Workshop, text: str, scope: Place | 
     return Reading([one for one in reading.operations if one not in before], [], question)
 
 
-def _amend(turn: Turn, workshop: Workshop, text: str, proposal: Proposal, scope: Place | None = None) -> bool:
+def _amend(
+    turn: Turn,
+    workshop: Workshop,
+    text: str,
+    proposal: Proposal,
+    scope: Place | None = None,
+    is_asked_for: bool = False,
+) -> bool:
     details = details_of(proposal)
-    reading = amend(workshop.request(text, scope), restored(details.operations), details.keys)
+    reading = amend(workshop.request(text, scope), restored(details.operations), details.keys, is_asked_for)
     outcome = workshop.carry_out(reading) if reading else None
     if outcome:
         request = f"{details.request}\n{text}" if isinstance(outcome, Draft) else text
@@ -115,9 +126,10 @@ def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
     amends = open_proposal(turn, awaits["amends"]) if awaits["amends"] else None
     if picks := picks_of(text, awaits):
         return _go_on_with(turn, workshop, awaits, picks, amends)
-    if amends and _amend(turn, workshop, f"{request} {text}", amends):
+    gives_a_text = bool(workshop.request(text).unused("quote"))
+    if amends and _amend(turn, workshop, f"{request} {text}", amends, is_asked_for=gives_a_text):
         return True
-    if not open_proposal(turn) and handle_amendment(turn, workshop, f"{request} {text}"):
+    if not open_proposal(turn) and handle_amendment(turn, workshop, f"{request} {text}", is_asked_for=gives_a_text):
         return True
     exact = workshop.without_model()
     is_whole = bool(getattr(exact.read(text), "operations", None))

@@ -24,7 +24,7 @@ _LONGEST_FRAGMENT = 8  # in words; a longer comment says "also" if it is about t
 Step = Callable[[Request, list[Operation]], list[Operation] | None]
 
 
-def amend(request: Request, before: list[Operation], keys: list[str]) -> Reading | None:
+def amend(request: Request, before: list[Operation], keys: list[str], is_asked_for: bool = False) -> Reading | None:
     """The proposal's operations with the follow-up worked in. None if that is a request of its own, or no request."""
     own = read_request(request.text, request.language, request.codebase, request.scope)
     adds = _adds(request) or request.scope is not None
@@ -32,7 +32,7 @@ def amend(request: Request, before: list[Operation], keys: list[str]) -> Reading
         overlaps = not set(map(subject_of, before)).isdisjoint(map(subject_of, own.operations))
         is_related = adds or overlaps or has(request.tokens, "rather")
         return Reading(merged(before, own.operations), [], None) if is_related else None
-    steps: list[Step] = [corrected, _with_fewer_parts, partial(_translated, keys=keys)]
+    steps: list[Step] = [corrected, _with_fewer_parts, partial(_translated, keys=keys, is_asked_for=is_asked_for)]
     steps += [] if own.question and own.question.options else [_with_companions, _elsewhere]
     if any(isinstance(one, ops.EditFile | ops.WriteFile) for one in before):
         steps = []  # what a model wrote hangs together in ways that only a model can see
@@ -96,8 +96,10 @@ def _with_fewer_parts(request: Request, before: list[Operation]) -> list[Operati
     return after
 
 
-def _translated(request: Request, before: list[Operation], keys: list[str]) -> list[Operation] | None:
-    """`ook in het Duits: "…"`."""
+def _translated(
+    request: Request, before: list[Operation], keys: list[str], is_asked_for: bool
+) -> list[Operation] | None:
+    """`ook in het Duits: "…"`. Beside a hard-coded text, the quote is the key's only if Smid asked for it."""
     named = [found[0] for token in request.tokens if (found := request.locales(token))]
     is_short = len(request.text.split()) <= _LONGEST_FRAGMENT
     if not (named and keys and (_adds(request) or is_short)) or has(
@@ -106,7 +108,7 @@ def _translated(request: Request, before: list[Operation], keys: list[str]) -> l
         return None
     quotes = request.unused("quote")
     given = [(quote, locale) for quote, locale in with_locales(request, quotes) if locale]
-    is_one_text = len(keys) == 1 and len({old for old, _ in _replacements(before)}) <= 1
+    is_one_text = len(keys) == 1 and (is_asked_for or not quotes or len({old for old, _ in _replacements(before)}) <= 1)
     if not (is_one_text and len(quotes) == len(set(map(language_of, named))) == len({quote for quote, _ in given})):
         wording = "translation_needed" if is_one_text else "translations_needed"
         raise UnclearError(note(wording, keys=keys, locale=list(dict.fromkeys(named))))
