@@ -16,8 +16,8 @@ def clone_of(clones: Path, name: str) -> Repository:
     return Repository.containing(next((place for place in places if place.is_dir()), places[-1]))
 
 
-def cases_by_commit(files: list[Path], clones: Path) -> Iterator[tuple]:
-    """Each fully indexed codebase with its cases; every case gets its `text` and the name of its `set`."""
+def cases_by_commit(files: list[Path], clones: Path, with_embeddings: bool = True) -> Iterator[tuple]:
+    """Each indexed codebase with its cases; every case gets its `text` and the name of its `set`."""
     grouped = defaultdict(list)
     for file in files:
         for case in map(json.loads, file.read_text().splitlines()):
@@ -27,7 +27,8 @@ def cases_by_commit(files: list[Path], clones: Path) -> Iterator[tuple]:
         repository = clone_of(clones, name)
         library = libraries.of_clone(repository)
         codebase = library.at(commit)
-        library.complete(codebase, lambda done, total: None)
+        if with_embeddings:
+            library.complete(codebase, lambda done, total: None)
         for case in cases:
             if "text" not in case:
                 case["text"] = repository.run("log", "-1", "--format=%B", case["text_from_commit"], "--").decode()

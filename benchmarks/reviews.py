@@ -13,9 +13,9 @@ from pathlib import Path
 
 from benchmarks.measuring import compare, opened, seconds
 from bot.core.changes import FileChange
-from bot.edits.review import Comparison
 from bot.laravel.graph import Standing
 from bot.messages.voice import Voice
+from bot.reviews.comparison import Comparison
 from bot.source.selection import is_test, locale_of
 
 

@@ -9,9 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bot.core.changes import patch
-from bot.edits.drafting import perform
-from bot.edits.operations import CannotError, RenameRoute, RenameView, ReplaceText, SetTranslation
+from bot.core.notes import CannotError
 from bot.edits.syntax import syntax_fault
+from bot.operations import RenameRoute, RenameView, ReplaceText, SetTranslation
+from bot.operations.drafting import perform
 from bot.source.blade_syntax import constructs
 from bot.source.reading import read_facts
 from tests.support.forge import git

@@ -11,8 +11,7 @@ from tests.conftest import respond
 
 V = "resources/views/"
 REQUEST = "app/Http/Requests/MeldingRequest.php"
-
-
+FIELDS = V + "meldingen/velden.blade.php"
 EXTRACT = 'Verplaats "Echt wissen?" naar de sleutel meldingen.wissen'
 
 
@@ -104,7 +103,13 @@ def added(outcome):
         ),
         (
             "De titel van een melding mag maximaal 120 tekens zijn",
-            {REQUEST: ["'titel' => ['required', 'string', 'max:120'],"]},
+            {
+                REQUEST: ["'titel' => ['required', 'string', 'max:120'],"],
+                FIELDS: [
+                    """<input id="titel" name="titel" maxlength="120" value="{{ old('titel', $melding->titel) }}">""",
+                    "<small>Hoogstens 120 tekens.</small>",
+                ],
+            },
         ),
         ("Maak de omschrijving verplicht", {REQUEST: ["'omschrijving' => 'required|string',"]}),
         ("De omschrijving moet minstens 10 tekens zijn", {REQUEST: ["'omschrijving' => 'nullable|string|min:10',"]}),
@@ -131,10 +136,7 @@ def test_companions_are_mentioned_or_changed_on_request(app):
     label, limit = 'Vervang "Er is nog niets gemeld." door "Niets."', "De titel mag maximaal 60 tekens zijn"
     assert "Een test verwacht nog de oude tekst" in outcome_text(Voice("nl"), respond(app, label))
     assert "tests/Feature/MeldingTest.php" in added(respond(app, label + " Pas de test ook aan."))
-    assert "velden.blade.php:3" in outcome_text(Voice("nl"), respond(app, limit))
-    form = added(respond(app, limit + ", ook de maxlength en de hint"))[V + "meldingen/velden.blade.php"]
-    assert 'maxlength="60"' in form[0]
-    assert form[1] == "<small>Hoogstens 60 tekens.</small>"
+    assert list(added(respond(app, limit + ". Laat de maxlength zoals hij is."))) == [REQUEST]
     assert "op meer plekken gebruikt" in outcome_text(
         Voice("nl"), respond(app, 'Vervang "Nieuwe melding" door "Meld iets"')
     )

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from bot.core.notes import Place
 from bot.core.outcomes import Question
-from bot.edits.operations import restored
 from bot.flows.workshop import Workshop
+from bot.intent.amending import amend
+from bot.intent.replies import chosen_options, is_no
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice
-from bot.understanding.amending import amend
-from bot.understanding.replies import chosen_options, is_no
+from bot.operations import restored
 from config.settings import Settings
 from tests.conftest import respond
 from tests.test_edits import V, added
@@ -23,6 +23,10 @@ BOTH = 'Vervang "Versturen" overal door "Opslaan"'
 NEXT = 'en vervang ook "Ga verder" door "In"'
 ENGLISH = 'en in het Engels "Stay signed in"'
 FORMS = [[V + "meldingen/create.blade.php"], [V + "meldingen/edit.blade.php"], [V + "meldingen/index.blade.php"]]
+
+
+def form(limit):
+    return [f'maxlength="{limit}"', f"Hoogstens {limit}"]
 
 
 def after(app, first, *follow_ups):
@@ -37,10 +41,14 @@ def after(app, first, *follow_ups):
     ("comments", "parts"),
     [
         (["Zet meldingen.bewaartermijn op 180", "toch maar 2 jaar"], ["730"]),
-        ([TITLE, "120 is te veel, maak er 100 van"], ["max:100"]),
-        ([TITLE, "minimaal 5"], ["'max:120', 'min:5'"]),
-        ([TITLE, "doe toch maar 100", "ook de maxlength"], ["max:100", 'maxlength="100"']),
-        ([TITLE, "ook de maxlength", "ook de hint"], ["max:120", 'maxlength="120"', "Hoogstens 120"]),
+        ([TITLE, "120 is te veel, maak er 100 van"], ["max:100", *form(100)]),
+        ([TITLE, "minimaal 5"], ["'max:120', 'min:5'", *form(120)]),
+        ([TITLE, "doe toch maar 100", "laat de maxlength maar staan"], ["max:100"]),
+        ([REMEMBER, 'sorry, "Blijf"'], ["'Blijf',"]),
+        ([REMEMBER, 'oops, I meant "Blijf"'], ["'Blijf',"]),
+        ([REMEMBER, '"Blijf" is better'], ["'Blijf',"]),
+        ([REMEMBER, 'what about "Blijf"?'], ["'Blijf',"]),
+        ([REMEMBER, 'Actually, make it "Blijf"'], ["'Blijf',"]),
         (['"Er is nog niets gemeld." -> "Niets"', 'toch "Leeg"', "ook de tests"], ["<p>Leeg", "('Leeg')"]),
         ([REMEMBER, 'Vervang "Ingelogd blijven" door "Blijf"'], ["'Blijf',"]),
         ([REMEMBER, NEXT, 'Vervang "Ga verder" door "Door"'], ["Ingelogd", "Door"]),
@@ -59,8 +67,8 @@ def after(app, first, *follow_ups):
         ([REMEMBER, ENGLISH, 'in het Engels niet "Stay signed in" maar "Keep"'], ["Keep", "Ingelogd"]),
         ([REMEMBER, NEXT, 'alleen "Onthoud Mij"'], ["Ingelogd"]),
         ([REMEMBER, NEXT, 'laat "Ga verder" maar staan, de rest is goed'], ["Ingelogd"]),
-        ([TITLE, "en de omschrijving 500"], ["max:120", "max:500"]),
-        ([TITLE, "en de omschrijving is verplicht"], ["max:120", "required"]),
+        ([TITLE, "en de omschrijving 500"], ["max:120", "max:500", *form(120)]),
+        ([TITLE, "en de omschrijving is verplicht"], ["max:120", "required", *form(120)]),
         (["Zet meldingen.per_pagina op 50 en meldingen.bewaartermijn op 90", "bewaartermijn toch 60"], ["50", "60"]),
         ([SEND, "nee, overal"], ["Opslaan", "Opslaan"]),
         ([SEND, "toch allebei"], ["Opslaan", "Opslaan"]),
@@ -77,6 +85,7 @@ def test_a_follow_up_changes_its_own_part_and_keeps_the_rest(app, comments, part
 
 def test_another_place_takes_the_place_of_the_first(app):
     assert list(added(after(app, SEND, "nee, ik bedoelde de eerste"))) == FORMS[0]
+    assert list(added(after(app, SEND, "no, the other one"))) == FORMS[0]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 import pytest
 
 from bot.core.outcomes import Draft, Refusal
-from bot.edits.drafting import draft
-from bot.edits.operations import EditFile, WriteFile
 from bot.edits.syntax import syntax_fault
 from bot.flows.libraries import Libraries
 from bot.git.repository import Repository
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice
+from bot.operations import EditFile, WriteFile
+from bot.operations.drafting import draft
 from config.settings import Settings
 from tests.support.forge import commit_files, new_clone
 

@@ -5,7 +5,7 @@ import pytest
 from bot.core.comments import Command
 from bot.core.outcomes import Question
 from tests.conftest import respond
-from tests.test_edits import REQUEST, V, added
+from tests.test_edits import FIELDS, REQUEST, V, added
 
 INDEX, CREATE, EDIT = (f"{V}meldingen/{name}.blade.php" for name in ("index", "create", "edit"))
 ROUTES, CONFIG = "routes/web.php", "config/meldingen.php"
@@ -53,7 +53,7 @@ def test_which_text_is_the_new_one(app, text):
         ('auth.remember ontbreekt in het Duits, ze zien Engels. De vertaling is "Angemeldet"', ["lang/de/auth.php"]),
         ("Bitte in der ganzen App »Versturen« gegen »Ga« austauschen.", [CREATE, EDIT]),
         ("Geef de route home de naam home-preview. De vue-router blijft.", [V + "layouts/app.blade.php", ROUTES]),
-        ('Short ones like "a b" are fine. Lower the max length of titel from 80 to 50.', [REQUEST]),
+        ('Short ones like "a b" are fine. Lower the max length of titel from 80 to 50.', [REQUEST, FIELDS]),
     ],
 )
 def test_the_story_changes_nothing_of_its_own(app, text, paths):
@@ -235,7 +235,10 @@ def test_filaments_limits(open_app):
     codebase = open_app({"app/SprintResource.php": code.format(255)})
     outcome = respond(codebase, "The slug of a sprint may be at most 60 characters")
     assert outcome.changes[0].after.decode() == code.format(60)
-    assert respond(codebase, "The slug of a sprint must be at least 3 characters").notes[0].key == "rule_built"
+    outcome = respond(codebase, "The slug of a sprint must be at least 3 characters")
+    assert b"->maxLength(255)->minLength(3);" in outcome.changes[0].after
+    outcome = respond(codebase, "The slug of a sprint is no longer required")
+    assert outcome.changes[0].after.decode() == code.format(255).replace("->required()", "")
 
 
 def test_several_unquoted_pairs_on_one_line(app):

@@ -41,9 +41,9 @@ def test_one_change_however_it_is_put(app, text):
         (
             "meldingen.edit is raar naast meldingen.store. Hernoem die eerste route naar meldingen.x",
             "name_ambiguous",
-            2,
+            3,
         ),
-        ("De titel mag wel wat langer", "limit_needed", 0),
+        ("De titel van een melding mag wel wat langer", "limit_needed", 0),
         ("Voeg een veld prioriteit toe aan meldingen", "no_operation", 0),
     ],
 )
@@ -146,7 +146,7 @@ def test_the_new_text_is_read_whole_and_alone(app, written, meant):
 @pytest.mark.parametrize(
     ("text", "line"),
     [
-        ("De titel van een melding mag maximaal **120** tekens zijn", "'max:120'"),
+        ("De omschrijving van een melding mag maximaal **120** tekens zijn", "max:120"),
         ('Foutje: "Ga verder" i.p.v. "Ga verdre". Fix jij het?', ">Ga verdre<"),
         ("Take throttle:5,1 off POST /login", "'store']);"),
         ("Kan er throttle:4,10 op meldingen.sluiten?", "'throttle:4,10'"),

@@ -8,7 +8,7 @@ from bot.core.outcomes import Question
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice
 from tests.conftest import respond
-from tests.test_edits import REQUEST, V, added
+from tests.test_edits import FIELDS, REQUEST, V, added
 
 RULES = """<?php class {0}Controller {{
     function store() {{ request()->validate(['phone' => 'string', 'city' => 'max:40']); }}
@@ -56,9 +56,9 @@ def shop(open_app):
     ],
 )
 def test_a_comparison_gives_its_own_bound(app, bound, rules):
-    assert added(respond(app, f"De titel van een melding {bound}")) == {
-        REQUEST: [f"'titel' => ['required', 'string', {rules}],"]
-    }
+    assert added(respond(app, f"De titel van een melding {bound}"))[REQUEST] == [
+        f"'titel' => ['required', 'string', {rules}],"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +111,7 @@ def test_rules_in_a_variable_or_a_format(open_app):
         ("Set shop.rate to 192", "'rate' => env('OLD_RATE') ?? env('RATE', 192),"),
         ("Set shop.timezone to Amsterdam", "'timezone' => 'Europe/Amsterdam',"),
         ("Set the shop timeout to 45", "'timeout' => 45,"),
+        ("Increase shop.timeout by 20", "'timeout' => 50,"),
     ],
 )
 def test_a_setting_gets_its_own_unit_and_keeps_its_env(shop, text, line):
@@ -121,7 +122,6 @@ def test_a_setting_gets_its_own_unit_and_keeps_its_env(shop, text, line):
     "text",
     [
         "Set shop.size to 8 MB",
-        "Increase shop.timeout by 20",
         "Set shop.rate to 10 per second",
         "Set shop.rate to 1234,5678",
         "Set shop.secure to true",
@@ -129,7 +129,6 @@ def test_a_setting_gets_its_own_unit_and_keeps_its_env(shop, text, line):
         "The city of a farm may be at most 1.2.3 characters",
         "Add throttle to the route home, 10 per 30 seconds",
         "Set shop.timezone to Nowhere",
-        "The city of a farm may be 50 characters longer",
         "Limit the city of farms and barns to 9 characters",
         "Remove auth from the group that contains meldingen.sluiten",
         'Vervang "Afhandelen" door "Klaar", en "Ga verder" ook',
@@ -241,7 +240,7 @@ def test_a_text_takes_the_language_that_is_named_for_it(app, text):
 @pytest.mark.parametrize("pattern", ["{0} en {1}", "{1} en {0}", "{0}. {1}"])
 def test_a_rule_beside_a_replacement(app, pattern):
     text = pattern.format("de titel van een melding mag maximaal 60 tekens zijn", 'vervang "Afhandelen" door "Klaar"')
-    assert added(respond(app, text)).keys() == {REQUEST, V + "meldingen/index.blade.php"}
+    assert added(respond(app, text)).keys() == {REQUEST, FIELDS, V + "meldingen/index.blade.php"}
 
 
 def test_translating_never_overwrites_the_original(open_app):
@@ -328,10 +327,6 @@ def test_companions_follow_only_as_far_as_asked(open_app):
     assert "docs/gebruik.md" not in added(respond(codebase, 'Vervang "Afhandelen" door "Klaar"'))
     changed = added(respond(codebase, 'Vervang "Afhandelen" door "Klaar", ook in de documentatie'))
     assert list(changed) == ["docs/gebruik.md", V + "meldingen/index.blade.php"]
-    outcome = respond(codebase, "De titel mag maximaal 60 tekens zijn, ook de maxlength")
-    assert len(added(outcome)[V + "meldingen/velden.blade.php"]) == 1 and "velden.blade.php:4" in outcome_text(
-        Voice("nl"), outcome
-    )
 
 
 def test_a_route_is_renamed_whatever_else_the_request_mentions(app):

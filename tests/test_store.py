@@ -9,9 +9,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text, update
 
+from bot import operations as ops
 from bot.core.changes import FileChange
 from bot.core.errors import SmidError
-from bot.edits import operations as ops
 from bot.flows.calls import Call
 from bot.gitea.events import Event
 from bot.store.database import Database

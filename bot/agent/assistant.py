@@ -24,9 +24,9 @@ from bot.core.language import Language
 from bot.core.notes import Note, Place, RefusedError, note
 from bot.core.outcomes import Answer, ChangeOutcome, Question
 from bot.core.tokens import shorten
-from bot.edits.drafting import finished, verify
-from bot.edits.operations import restored
 from bot.llm.model import Json, Model, ModelError
+from bot.operations import restored
+from bot.operations.drafting import finished, verify
 from bot.retrieval.answers import find_answer
 from bot.retrieval.codebase import Codebase
 from config.settings import Settings, listed

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from bot.agent.sandbox import Ran, Sandbox
 from bot.core.notes import Note, note
-from bot.edits.drafting import touched_lines
 from bot.edits.workspace import Workspace
 from bot.laravel.pages import tests_covering
+from bot.operations.drafting import touched_lines
 from bot.source.selection import is_test
 
 

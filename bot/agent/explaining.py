@@ -13,9 +13,9 @@ from bot.core.notes import Place, note
 from bot.core.outcomes import Answer, Source
 from bot.core.tokens import count_tokens, shorten
 from bot.edits.guards import hunks_of
-from bot.edits.review import Comparison, Remark
 from bot.llm.model import Model, ModelError, PromptTooLongError
 from bot.retrieval.passages import pack_context
+from bot.reviews.comparison import Comparison, Remark
 from bot.source.selection import locale_of
 from bot.source.snapshot import Snapshot
 

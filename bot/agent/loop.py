@@ -18,9 +18,9 @@ from bot.agent.plugins import Pipeline
 from bot.agent.prompting import prompt
 from bot.agent.toolbox import Tool
 from bot.agent.tools import Bench
-from bot.core.notes import RefusedError
-from bot.edits.operations import CannotError, stored
+from bot.core.notes import CannotError, RefusedError
 from bot.llm.model import Completion, Json, Model, PromptTooLongError, ToolsRefusedError, json_in, size_of
+from bot.operations import stored
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ import yaml
 
 from bot.agent.hostile import cleaned
 from bot.core.notes import RefusedError, note
-from bot.edits.operations import WriteFile
+from bot.operations import WriteFile
 from bot.source.snapshot import Snapshot
 from config.settings import listed
 

@@ -7,25 +7,24 @@ from dataclasses import dataclass, field
 
 from rapidfuzz import process
 
+from bot import operations as ops
 from bot.agent.sandbox import Sandbox
 from bot.agent.teaching import Teaching
 from bot.core import limits
 from bot.core.changes import shown_diff
 from bot.core.language import Language
-from bot.core.notes import Note, Place, note
-from bot.edits import operations as ops
-from bot.edits.drafting import perform
+from bot.core.notes import CannotError, Note, Place, note
+from bot.core.outcomes import Question
 from bot.edits.guards import guard
 from bot.edits.workspace import Workspace
+from bot.intent.relocating import text_operations
+from bot.intent.request import Request
 from bot.laravel.pages import shown_by
+from bot.operations.drafting import perform
 from bot.retrieval.answers import find_answer
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.passages import folder_summary, numbered, pack_context
 from bot.source.selection import locale_of
-from bot.understanding.locating import locate
-from bot.understanding.replacing import replace_in
-from bot.understanding.request import Request, UnclearError
-from bot.understanding.scope import read_scope
 
 READ_LINES = 150
 MOST_ROWS = 30
@@ -80,7 +79,7 @@ class Bench:
         found = [path] if path in files else self.codebase.subjects.files(path)
         if len(found) != 1:
             near = found or [name for name, _, _ in process.extract(path, list(self.codebase.snapshot.files), limit=3)]
-            raise ops.CannotError(note("file_missing_near", path=path, paths=near[:5]))
+            raise CannotError(note("file_missing_near", path=path, paths=near[:5]))
         return found[0]
 
 
@@ -179,19 +178,10 @@ def write(bench: Bench, path: str, content: str) -> str:
 
 def replace_text(bench: Bench, old: str, new: str, where: str = "") -> str:
     """Change a text that users see, wherever it is written. `where`: a URL, view, file, locale or "everywhere"."""
-    request = Request(where, bench.language, bench.codebase)
-    try:
-        return bench.apply(
-            *locate(
-                request,
-                old,
-                new,
-                read_scope(request, request.tokens),
-                lambda target, text: replace_in(new, target, text),
-            )
-        )
-    except UnclearError as doubt:
-        return "\n".join([*map(bench.say, doubt.notes), *(bench.say(choice.label) for choice in doubt.choices[:8])])
+    found = text_operations(Request(where, bench.language, bench.codebase), old, new)
+    if isinstance(found, Question):
+        return "\n".join([*map(bench.say, found.notes), *(bench.say(option.label) for option in found.options[:8])])
+    return bench.apply(*found)
 
 
 def set_translation(bench: Bench, key: str, locale: str, text: str) -> str:

@@ -18,7 +18,7 @@ _COMMON_TEXT: dict[Language, str] = {
         what who where how why when which are was were be been being has have had can could must may might will would
         should shall do does did i you we they he she it its me my our your their them her his here now just please no
         more some someone any all only into about after so because if than get gets hi hello hey thanks thank instead
-        everywhere replace change rename add set make remove say ask yes""",
+        everywhere replace change rename add set make remove say ask take off yes""",
     "de": """der die das den dem des ein eine einen einem einer eines von vom und in im ist dass dies diese dieser auf
         zu zum zur für mit nicht an am es um auch als bei beim oder aus nach aber dann noch was wer wo wie warum wann
         welche welcher welches welchen woher wird werden wurde sind war waren hat haben kann kannst können muss müssen

@@ -5,6 +5,7 @@ REQUEST_CHARACTERS = 50_000
 EXACT_REQUEST_WORDS = 1500  # a longer text is a specification or a log, not an exact edit
 REPLACEMENTS = 100
 FILE_BYTES = 1024 * 1024
+SEARCHED_FILE_BYTES = 20 * 1024 * 1024  # for what a rename leaves behind
 REPOSITORY_FILES = 100_000
 DIFF_BYTES = 512 * 1024
 DIFF_FILES = 200

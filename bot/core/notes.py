@@ -37,3 +37,11 @@ class RefusedError(Exception):
     def __init__(self, *reasons: Note) -> None:
         super().__init__(*reasons)
         self.reasons = list(reasons)
+
+
+class CannotError(Exception):
+    """An operation does not fit the code as it is. Unlike a refusal, another wording or target may work."""
+
+    def __init__(self, why: Note) -> None:
+        super().__init__(why)
+        self.why = why

@@ -8,7 +8,7 @@ from bot.core.changes import FileChange
 from bot.core.notes import Note, Place
 
 MOST_OPTIONS = 12  # shown in one question
-StoredOperation = dict[str, Any]  # one of bot.edits.operations, as plain data
+StoredOperation = dict[str, Any]  # one of bot.operations, as plain data
 
 
 class Source(Struct, frozen=True):

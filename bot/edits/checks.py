@@ -62,7 +62,9 @@ def placeholder_findings(
         # Either the text it replaces or the original that it translates says which values the code fills in.
         expected = [placeholders(text) for text in models if text is not None]
         found = placeholders(entry.text)
-        if expected and found not in expected:
+        if old and old.text and _loses_plural_forms(old.text, entry.text):
+            yield _at(change.path, entry.line, note("fault_plural_lost", key=key, text=old.text))
+        elif expected and found not in expected:
             names = [f":{name}" for name in sorted(expected[-1] - found or found - expected[-1])]
             yield _at(
                 change.path,
@@ -71,6 +73,12 @@ def placeholder_findings(
                     "fault_placeholder_lost" if expected[-1] - found else "fault_placeholder_new", key=key, names=names
                 ),
             )
+
+
+def _loses_plural_forms(old: str, new: str) -> bool:
+    """Whether `one apple|:count apples` became a text with one form. In `Home | Shop` the bar is only a line."""
+    has_forms = re.search(r"\S\||\|\S|^\s*[{\[]\d", old) and "|" in old
+    return bool(has_forms) and "|" not in new
 
 
 def new_dangling(change: FileChange, before: Graph, after: Graph) -> Iterator[Finding]:

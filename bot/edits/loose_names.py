@@ -57,12 +57,12 @@ def follow_strings(workspace: Workspace, kind: str, old: str, new: str, splices:
             left.append(one.place)
     for key, places in (("remark_same_string", left), ("remark_built_name", _built_names(codebase, kind, old, new))):
         if places:
-            workspace.remarks.append(note(key, name=old, **start_of(MOST_LISTED, places=places)))
+            workspace.leave_unchecked(note(key, name=old, **start_of(MOST_LISTED, places=places)))
 
 
 def _strings(codebase: Codebase, value: str) -> list[Occurrence]:
-    found = codebase.texts.containing(value)
-    return [one for one in found if one.text.value == value and one.text.syntax != "html" and not one.key]
+    own = codebase.texts.containing(value, only=codebase.graph.application.owns)
+    return [one for one in own if one.text.value == value and one.text.syntax != "html" and not one.key]
 
 
 def _means_more(codebase: Codebase, kind: str, name: str, found: list[Occurrence]) -> bool:

@@ -1,14 +1,17 @@
 """Changes on top of a commit, held in memory."""
 
 import copy
+import re
+from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bot.core.changes import PLAIN_FILE, FileChange
-from bot.core.notes import Note, note
-from bot.edits.operations import CannotError
+from bot.core.notes import CannotError, Note, Place, note
 from bot.edits.paths import check_path
 from bot.retrieval.codebase import Codebase
+
+T = TypeVar("T")
 
 
 class Splice(NamedTuple):
@@ -24,6 +27,7 @@ class Workspace:
         self.reasons: dict[str, list[Note]] = {}
         self.remarks: list[Note] = []
         self.keys: list[str] = []
+        self.are_references_known = True  # False once a use may have been missed
         self._changes: dict[str, FileChange] = {}
         self._codebase = base
         self._unindexed: list[FileChange] = []
@@ -64,6 +68,8 @@ class Workspace:
     def write(self, path: str, content: bytes | None, why: Note) -> None:
         check_path(path, self.base.snapshot)
         earlier = self._change_of(path)
+        if _mixes_encodings(earlier.after or b"", content or b""):
+            raise CannotError(note("file_not_utf8", place=Place(path)))
         self._record(FileChange(path, earlier.before, content, earlier.mode, earlier.moved_from), why)
 
     def move(self, old: str, new: str, why: Note) -> None:
@@ -84,9 +90,14 @@ class Workspace:
             at = end
         self.write(path, b"".join([*pieces, content[at:]]), why)
 
-    def tell(self, listed: list[Note], something: Note) -> None:
+    def tell(self, listed: list[T], something: T) -> None:
         if something not in listed:
             listed.append(something)
+
+    def leave_unchecked(self, remark: Note) -> None:
+        """Say where a name may still be in use, and give up the claim that no reference dangles."""
+        self.tell(self.remarks, remark)
+        self.are_references_known = False
 
     def _change_of(self, path: str) -> FileChange:
         if path in self._changes:
@@ -102,3 +113,13 @@ class Workspace:
         self._changes[change.path] = change
         self._unindexed.append(FileChange(change.path, change.before, change.after, change.mode))
         self.tell(self.reasons.setdefault(change.path, []), why)
+
+
+def _mixes_encodings(before: bytes, after: bytes) -> bool:
+    """Whether a change puts UTF-8 into a file that is saved in another encoding."""
+
+    def wide_characters(content: bytes) -> Counter[str]:
+        return Counter(re.findall(r"[^\x00-\x7f]", content.decode(errors="ignore")))
+
+    is_utf8 = before.decode(errors="ignore").encode() == before
+    return not is_utf8 and bool(wide_characters(after) - wide_characters(before))

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from bot.core.notes import note
-from bot.edits.operations import CannotError
+from bot.core.notes import CannotError, note
 from bot.edits.workspace import Splice
 from bot.source.facts import Text
 from bot.source.grammars import parse, parts
@@ -92,6 +91,10 @@ def quoted(text: str, like: bytes = b"'") -> bytes:
 
 def newline_of(content: bytes) -> bytes:
     return b"\r\n" if content.partition(b"\n")[0].endswith(b"\r") else b"\n"
+
+
+def with_line_ends_of(content: bytes, text: str) -> bytes:
+    return text.replace("\r\n", "\n").encode().replace(b"\n", newline_of(content))
 
 
 def indentation_at(content: bytes, offset: int) -> bytes:

@@ -11,7 +11,6 @@ from bot.core.errors import SmidError, UnavailableError
 from bot.core.language import detect_language
 from bot.core.notes import RefusedError
 from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question
-from bot.edits.operations import restored
 from bot.flows.checkout import Checkout
 from bot.flows.helping import with_assistant
 from bot.flows.proposing import new_proposal
@@ -21,16 +20,16 @@ from bot.flows.turn import Target
 from bot.flows.workshop import Workshop, checked_text, helper_of
 from bot.gitea.client import GiteaError, Json
 from bot.gitea.remote import Remote, User
+from bot.intent.amending import amend
+from bot.intent.replies import chosen_options
 from bot.media.documents import pdf_text, picture_lines
 from bot.media.models import MediaError, MissingExtraError
 from bot.media.speech import spoken, transcript
 from bot.messages.replies import paragraphs, summary_text
 from bot.messages.voice import Voice
+from bot.operations import merged, restored
 from bot.store.proposals import Details, details_of
 from bot.store.tables import Job, Proposal
-from bot.understanding.amending import amend
-from bot.understanding.parts import merged
-from bot.understanding.replies import chosen_options
 
 MEDIA_VERBS = ("ocr", "pdf", "stt", "tts")
 

@@ -8,7 +8,7 @@ from bot.core.comments import Command, Comment, read_comment
 from bot.core.notes import RefusedError, note
 from bot.flows.approving import approve, cancel
 from bot.flows.attachments import attachments_of
-from bot.flows.follow_ups import handle_answer, open_proposal, picks_of
+from bot.flows.follow_ups import choice_in, handle_answer, open_proposal
 from bot.flows.inline import place_of_reply
 from bot.flows.intake import store_event
 from bot.flows.lookups import comment_event
@@ -159,7 +159,7 @@ def _awaited(turn: Turn, comment: Comment) -> Json | None:
     asked = own[0] if own and own[0].data["awaits"] and own[0].data["comment_id"] < turn.event.comment_id else None
     # A choice still counts after a word in between and, with a mention, from a colleague.
     listed = next((one for one in replies if (one.data["awaits"] or {}).get("kind") == "change"), None)
-    if listed and (comment.mentions_bot or listed in own) and picks_of(comment.text, listed.data["awaits"]):
+    if listed and (comment.mentions_bot or listed in own) and choice_in(comment.text, listed.data["awaits"]).picks:
         is_settled = any(one.comment_id > listed.data["comment_id"] for one in turn.proposals())
         asked = asked if is_settled else listed
     is_meant = asked and (comment.mentions_bot or comment.text.strip(". ").isdecimal() or _is_next_after(turn, asked))

@@ -5,21 +5,21 @@ from msgspec.structs import replace
 from bot.core.comments import Command
 from bot.core.notes import Place, note
 from bot.core.outcomes import Draft, Question
-from bot.edits.operations import Operation, restored, stored
 from bot.flows.approving import cancel
 from bot.flows.helping import workshop_of
 from bot.flows.proposing import Lineage, show
 from bot.flows.turn import Turn
 from bot.flows.workshop import Workshop
 from bot.gitea.client import Json
+from bot.intent.amending import amend, as_applied
+from bot.intent.mood import asks_a_question
+from bot.intent.reading import Reading
+from bot.intent.replies import Choice, is_no, is_thanks, is_yes, read_choice, withdraws
 from bot.messages.replies import paragraphs
+from bot.operations import Operation, merged, restored, stored
 from bot.store import proposals
 from bot.store.proposals import details_of
 from bot.store.tables import Proposal
-from bot.understanding.amending import amend, as_applied
-from bot.understanding.parts import merged
-from bot.understanding.reading import Reading, asks_a_question
-from bot.understanding.replies import chosen_options, is_no, is_thanks, is_yes, withdraws
 
 _LONGEST_ANSWER = 12  # in words; with a mention, anything longer is a new request
 
@@ -102,12 +102,8 @@ def _amend(
     return outcome is not None
 
 
-def picks_of(text: str, awaits: Json) -> list[int]:
-    """In `2, maar maak er "Bewaren" van` the choice is the part before the comma."""
-    options = [option["names"] for option in awaits["points"][0]["options"]]
-    return chosen_options(text, options) or chosen_options(
-        text.partition(",")[0] * ('"' in text or "“" in text), options
-    )
+def choice_in(text: str, awaits: Json) -> Choice:
+    return read_choice(text, [option["names"] for option in awaits["points"][0]["options"]])
 
 
 def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
@@ -124,9 +120,10 @@ def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
         return True
 
     amends = open_proposal(turn, awaits["amends"]) if awaits["amends"] else None
-    if picks := picks_of(text, awaits):
-        return _go_on_with(turn, workshop, awaits, picks, amends)
-    gives_a_text = bool(workshop.request(text).unused("quote"))
+    choice = choice_in(text, awaits)
+    if choice.picks:
+        return _go_on_with(turn, workshop, awaits, choice, amends)
+    gives_a_text = bool(workshop.request(text).of_kind("quote"))
     if amends and _amend(turn, workshop, f"{request} {text}", amends, is_asked_for=gives_a_text):
         return True
     if not open_proposal(turn) and handle_amendment(turn, workshop, f"{request} {text}", is_asked_for=gives_a_text):
@@ -145,11 +142,11 @@ def handle_answer(turn: Turn, awaits: Json, is_addressed: bool) -> bool:
     return True
 
 
-def _go_on_with(turn: Turn, workshop: Workshop, awaits: Json, picks: list[int], amends: Proposal | None) -> bool:
+def _go_on_with(turn: Turn, workshop: Workshop, awaits: Json, choice: Choice, amends: Proposal | None) -> bool:
     point, *later = awaits["points"]
-    chosen: list[Operation] = restored([one for pick in picks for one in point["options"][pick]["operations"]])
-    if not chosen_options(turn.text, [option["names"] for option in point["options"]]):
-        reading = amend(workshop.request(turn.text.partition(",")[2]), chosen, [])
+    chosen: list[Operation] = restored([one for pick in choice.picks for one in point["options"][pick]["operations"]])
+    if choice.rest:
+        reading = amend(workshop.request(choice.rest), chosen, [])
         if not (reading and reading.operations):
             turn.say(paragraphs(point["text"], turn.voice()("answer_not_understood", text=turn.text[:100])), awaits)
             return True

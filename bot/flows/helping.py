@@ -11,7 +11,6 @@ from bot.agent.sandbox import why_no_sandbox
 from bot.core.errors import SmidError
 from bot.core.language import Language
 from bot.core.notes import Place, note
-from bot.edits.review import Comparison, Remark
 from bot.flows.checkout import Checkout
 from bot.flows.services import Services
 from bot.flows.turn import LaterError, Turn
@@ -19,6 +18,7 @@ from bot.flows.workshop import Helper, Workshop, helper_of, new_assistant
 from bot.gitea.client import Json
 from bot.messages.markdown import code
 from bot.retrieval.codebase import Codebase
+from bot.reviews.comparison import Comparison, Remark
 from bot.store.tables import Job
 from bot.store.threads import ThreadLog, entries_of_job
 

@@ -9,12 +9,12 @@ from bot.flows.proposing import show
 from bot.flows.requests import issue_text
 from bot.flows.turn import Reply, Turn
 from bot.gitea.client import Json
+from bot.intent.mood import asks_a_question
+from bot.intent.replies import is_no, is_yes
 from bot.messages.replies import answer_text, paragraphs
 from bot.store.queue import UNFINISHED
 from bot.store.tables import Job
 from bot.store.threads import ThreadLog
-from bot.understanding.reading import asks_a_question
-from bot.understanding.replies import is_no, is_yes
 
 
 def handle_plan(turn: Turn, request: str = "") -> None:

@@ -11,14 +11,14 @@ from bot.agent.sandbox import why_no_sandbox
 from bot.core.changes import patch
 from bot.core.notes import note
 from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question, Refusal
-from bot.edits.drafting import perform
-from bot.edits.operations import WriteFile, restored
 from bot.flows.turn import LaterError, Reply, Target, Turn
 from bot.flows.workshop import Workshop
 from bot.gitea.client import Json
 from bot.gitea.remote import User
 from bot.messages.replies import draft_text, is_long, outcome_text, paragraphs, question_text, summary_text, title_of
 from bot.messages.voice import Voice
+from bot.operations import WriteFile, restored
+from bot.operations.drafting import perform
 from bot.store import proposals
 from bot.store.proposals import Details, details_of
 from bot.store.tables import Job, Proposal

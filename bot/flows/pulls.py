@@ -5,7 +5,6 @@ from sqlalchemy import update
 from bot.core.comments import Command, read_comment
 from bot.core.notes import Note, Place, note
 from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
-from bot.edits.operations import Operation
 from bot.flows.conversation import admit
 from bot.flows.follow_ups import amendment_of_pull
 from bot.flows.helping import workshop_of
@@ -17,6 +16,7 @@ from bot.flows.reviewing import review
 from bot.flows.turn import Target, Turn
 from bot.gitea.events import Event, shortened
 from bot.messages.replies import paragraphs
+from bot.operations import Operation
 from bot.store import proposals
 from bot.store.proposals import details_of
 from bot.store.tables import Proposal

@@ -4,12 +4,12 @@ import re
 
 from bot.agent.teaching import SKILLS_FOLDER, Teaching
 from bot.core.notes import RefusedError, note
-from bot.edits.operations import Operation, WriteFile
 from bot.flows.checkout import Checkout
 from bot.flows.helping import workshop_of
 from bot.flows.proposing import show
 from bot.flows.turn import Turn
 from bot.gitea.remote import Remote
+from bot.operations import Operation, WriteFile
 from config.settings import listed
 
 MOST_PREFERENCES = 20

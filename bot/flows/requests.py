@@ -14,10 +14,10 @@ from bot.flows.proposing import show
 from bot.flows.turn import Turn
 from bot.flows.workshop import Workshop
 from bot.gitea.events import shortened
+from bot.intent.amending import is_follow_up
+from bot.intent.mood import asks_a_question
 from bot.laravel.pages import name_at
 from bot.messages.replies import paragraphs
-from bot.understanding.amending import is_follow_up
-from bot.understanding.reading import asks_a_question
 
 _POINTS_AT_THE_ISSUE = re.compile(
     r"[^\"“„`/.\d]{0,50}\b(dit|deze|hier\w*|bovenstaande|issue|this|it|above|das|dies\w*|oben)\b[^\"“„`/\d]{0,30}|\W*\w+\W*",

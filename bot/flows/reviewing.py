@@ -5,8 +5,6 @@ from collections.abc import Callable
 
 from bot.core.notes import Place, RefusedError, note, start_of
 from bot.core.outcomes import Draft
-from bot.edits.operations import Operation
-from bot.edits.review import Comparison, Remark
 from bot.flows.helping import reasoned_remarks
 from bot.flows.proposing import show
 from bot.flows.turn import Turn
@@ -15,6 +13,8 @@ from bot.gitea.client import Json
 from bot.laravel.pages import routes_reaching, tests_covering
 from bot.messages.replies import paragraphs
 from bot.messages.voice import Voice
+from bot.operations import Operation
+from bot.reviews.comparison import Comparison, Remark
 
 MOST_REMARKS = 40
 MOST_LISTED = 8

@@ -12,15 +12,16 @@ from bot.core.comments import Command, own_words
 from bot.core.language import Language, tidy
 from bot.core.notes import Note, Place, RefusedError, note
 from bot.core.outcomes import Answer, ChangeOutcome, Question, Refusal, Source
-from bot.edits.drafting import draft
-from bot.edits.operations import Operation
+from bot.intent.mood import asks_a_question
+from bot.intent.reading import Reading, asks_for_change, read_request
+from bot.intent.request import Request
+from bot.intent.words import has
 from bot.messages.voice import Voice
+from bot.operations import Operation
+from bot.operations.drafting import draft
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.pictures import recognise
 from bot.source.snapshot import Snapshot
-from bot.understanding.reading import Reading, asks_a_question, asks_for_change, read_request
-from bot.understanding.request import Request
-from bot.understanding.tokens import has
 from config.settings import Settings, listed
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ class Workshop:
         is_understood = reading.operations or (reading.question and reading.question.options)
         if not is_understood and (listing := self._missing_keys(text)):
             return listing
-        is_change = bool(is_understood) or command is Command.FIX or asks_for_change(text, self.language, self.codebase)
+        is_change = bool(is_understood) or command is Command.FIX or asks_for_change(self.request(text))
         is_change = is_change or bool(reading.question and not text.endswith("?"))
         if self.helper and (reading.is_partial or not (reading.operations or _is_a_fair_question(reading, text))):
             return self.helper.attempt(text, is_change)
@@ -133,11 +134,11 @@ class Workshop:
         return outcome or Question([note("no_operation"), *self._likely_files(text)])
 
     def request(self, text: str, scope: Place | None = None) -> Request:
-        return Request(text, self.language, self.codebase, scope)
+        return Request(text, self.language, self.codebase, scope, self.seen)
 
     def read(self, text: str, scope: Place | None = None) -> Reading | Refusal:
         try:
-            return read_request(text, self.language, self.codebase, scope, self.seen)
+            return read_request(self.request(text, scope))
         except RefusedError as error:
             return Refusal(error.reasons)
 
@@ -165,7 +166,7 @@ class Workshop:
         ]
         if not (
             named and has(request.tokens, "missing") and has(request.tokens, "key", "translation")
-        ) or request.unused("quote"):
+        ) or request.of_kind("quote"):
             return None
         answer = Answer()
         for locale in dict.fromkeys(named):

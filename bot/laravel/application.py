@@ -94,7 +94,8 @@ class Application(Layout):
                     users = self._symbols.uses("class", defined.name)
                     listers = [use.path for use in users if use.ref.via != "extends" and not is_test(use.path)]
                     is_listed = listers or defined.name in manifests or self._is_quoted(defined.name)
-                    if base in defined.bases and path.startswith(self.root) and not is_test(path) and is_listed:
+                    is_own = path.startswith(self.root) and self.owns(path)
+                    if base in defined.bases and is_own and not is_test(path) and is_listed:
                         self.read.update(listers)
                         found.append(defined.name)
         return sorted(set(found), key=lambda name: (not name.startswith(self.namespace), name))

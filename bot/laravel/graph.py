@@ -193,7 +193,7 @@ class Graph:
         is_external = (
             ref.optional
             or ref.kind not in CHECKED_KINDS
-            or not path.startswith(application.root)
+            or not (path.startswith(application.root) and application.owns(path))
             or (namespace and namespace not in known)
             or (may_provide(application.packages, ref.kind, name) and not self._is_like_own_component(ref))
             or (ref.kind == "key" and not self._is_key(name))

@@ -25,6 +25,7 @@ class Layout:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self.root, self.namespace, self.packages = "", "App\\", set[str]()
+        self.other_roots: list[str] = []  # the folders of further applications in the repository
         self.version = 0  # Laravel's, if composer.json tells
         self.view_folders: dict[str, list[str]] = {}  # by namespace; the application's own are under ""
         self.lang_folders: dict[str, str] = {}  # folder to namespace
@@ -35,6 +36,13 @@ class Layout:
         self.config_files: dict[str, list[str]] = {}
         self.conditions: set[str] = set()  # the application's own `Blade::if` directives
         self._read_manifests()
+
+    def owns(self, path: str) -> bool:
+        """False for a file of another application in the same repository."""
+        return not any(path.startswith(root) and not self._is_deeper(path, root) for root in self.other_roots)
+
+    def _is_deeper(self, path: str, other_root: str) -> bool:
+        return path.startswith(self.root) and len(self.root) > len(other_root)
 
     def _manifest(self, path: str) -> dict[str, Any]:
         try:
@@ -53,6 +61,8 @@ class Layout:
         self.root = (
             re.sub(r"(composer\.json|artisan|bootstrap/app\.php|routes/web\.php)$", "", markers[0]) if markers else ""
         )
+        roots = (path.removesuffix("artisan") for path in paths if posixpath.basename(path) == "artisan")
+        self.other_roots = [root for root in roots if root != self.root]
         composer = self._composer = self._manifests.get(self.root + "composer.json", {})
         self.version = _major_version(composer, "laravel/framework")
         self.packages = set(re.findall(r"[\w.-]+/[\w.-]+", f"{composer.get('require')} {composer.get('require-dev')}"))

@@ -16,6 +16,7 @@ from bot.retrieval.words import FILLER, plain_words, stem, terms_of
 Meanings = dict[str, float]  # English term to confidence
 _LONGEST_LABEL = 12
 _SHORTEST_PART = 3
+_SHORTEST_COMPOUND = 8
 _PARTICIPLE = re.compile(
     r"^(|aan|af|op|in|uit|toe|door|over|om|bij|vast|terug|weg|an|ab|auf|aus|ein|zu|um|fest|hoch|durch)ge(?=\w{3,}(?:[dt]e?|en)$)"
 )
@@ -79,16 +80,24 @@ class Glossary:
     def _meanings(self, word: str) -> list[Meanings]:
         """One entry for each part of the word that is known: `wachtwoordbeleid` has two."""
         foreign = root(word, self._language)
-        if whole := self._look_up(foreign):
+        whole = self._look_up(foreign)
+        if whole and (foreign in self._general or len(word) < _SHORTEST_COMPOUND):
             return [whole]
         if self._language == "en":
-            return []
+            return [whole] if whole else []
         splits = sorted(self._splits(word), key=lambda parts: (-sum(map(len, parts)), len(parts)))
-        if not (splits and sum(map(len, splits[0])) >= len(word) - 2) and len(foreign) > 6:
+        is_split_whole = bool(splits) and sum(map(len, splits[0])) >= len(word) - 2
+        if whole and not is_split_whole:
+            return [whole]
+        if not is_split_whole and len(foreign) > 6:
             near = process.extractOne(foreign, self._roots, scorer=OSA.distance, score_cutoff=1)
             if near:
                 return [self._look_up(near[0])]
-        return [self._look_up(root(part, self._language)) or {stem(part): 1.0} for part in splits[0]] if splits else []
+        parts = [self._look_up(root(part, self._language)) or {stem(part): 1.0} for part in splits[0]] if splits else []
+        if whole:  # a compound that one label holds is known from that label, and by its parts
+            known = {term for part in parts for term in part}
+            parts[0] = {term: value for term, value in whole.items() if term not in known} | parts[0]
+        return parts
 
     def _is_known(self, part: str) -> bool:
         foreign = root(part, self._language)

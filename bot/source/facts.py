@@ -63,6 +63,7 @@ class RuleItem(Struct, array_like=True, frozen=True, gc=False):
     start: int
     end: int
     dynamic: bool = False  # an expression continues it
+    is_call: bool = False  # written as `->max(255)`
 
 
 class Rule(Struct, array_like=True, frozen=True):
@@ -72,7 +73,16 @@ class Rule(Struct, array_like=True, frozen=True):
     line: int
     is_list: bool
     items: list[RuleItem]
-    is_chain: bool = False
+    chain_end: int = 0  # where a Filament field's chain of calls ends
+    objects: list[RuleItem] = []  # what the rule objects among the items say
+    label: str = ""  # the code that gives a Filament field its label
+
+    def item(self, name: str) -> RuleItem | None:
+        """The rule with this name, such as `max`."""
+        return next((item for item in (*self.objects, *self.items) if item.text.partition(":")[0] == name), None)
+
+    def has(self, *names: str) -> bool:
+        return any(map(self.item, names))
 
 
 class Facts(Struct, array_like=True):

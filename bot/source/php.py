@@ -13,7 +13,7 @@ from bot.source.facts import Chunk, ClassDef, Entry, Facts, Lines, Ref, Text
 from bot.source.grammars import capture, parse, parts
 from bot.source.literals import decode
 from bot.source.php_calls import Takes
-from bot.source.php_rules import filament_rule, read_rules
+from bot.source.php_rules import filament_rule, password_policy, read_rules
 from bot.source.php_syntax import MEMBER_CALLS, NAMES, PLAIN_PARTS, STRINGS, PhpFile, arguments, items, short
 
 _QUERY = """
@@ -145,6 +145,8 @@ class PhpReader:
         via = f"{short(self._class_ref(node.named_children[0], method))}::{method}"
         self._take(node, php_calls.STATIC_METHODS.get(via, ()), via)
         if method == "make" and (rule := filament_rule(node, self.php, self.lines)):
+            self.facts.rules.append(rule)
+        if method == "min" and "Password" in via and (rule := password_policy(node, self.php, self.lines)):
             self.facts.rules.append(rule)
         if via in ("Event::listen", "Gate::policy") and len(given := arguments(node)) == 2:
             self._pair(given[0][1], given[1][1])

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from bot.source.facts import Lines, Rule, RuleItem
 from bot.source.grammars import capture, parts
-from bot.source.php_syntax import MEMBER_CALLS, STRINGS, PhpFile, arguments, items
+from bot.source.php_syntax import MEMBER_CALLS, STRINGS, PhpFile, arguments, items, short
 
 RULE_NAME = re.compile(
     r"(?:accepted|active_url|after\w*|alpha\w*|array|bail|before\w*|between|bool(?:ean)?|confirmed|current_password|date\w*"
@@ -17,7 +17,26 @@ RULE_NAME = re.compile(
 )
 _ABOUT_RULES = re.compile(r"rule|validat", re.IGNORECASE)
 _ABOUT_WORDING = re.compile(r"message|attributes|assert|error", re.IGNORECASE)
-_FILAMENT_LIMITS = {"maxLength": "max", "minLength": "min", "maxValue": "max", "minValue": "min"}
+_CONSTANT = re.compile(r"\d[\d_]*(?: ?\* ?\d[\d_]*){0,4}|['\"]\d+[kmgKMG][bB]['\"]")  # `5 * 1024`, `'2mb'`
+DEFAULT_PASSWORD = "(default password)"  # the rule `Password::defaults()`
+# Filament's fields by the nature of their value, and for each nature the calls that stand for Laravel's rules.
+FILAMENT_FIELDS = {
+    **dict.fromkeys(("TextInput", "Textarea", "RichEditor", "MarkdownEditor"), "string"),
+    **dict.fromkeys(("FileUpload", "SpatieMediaLibraryFileUpload"), "file"),
+    **dict.fromkeys(("Repeater", "Builder", "CheckboxList"), "array"),
+    **dict.fromkeys(("Select", "Radio", "ToggleButtons", "ColorPicker", "TagsInput", "SpatieTagsInput"), "in"),
+    **dict.fromkeys(("DatePicker", "DateTimePicker", "TimePicker"), "date"),
+}
+_PRESENCE = {"required": "required", "nullable": "nullable"}
+FILAMENT_CALLS = {
+    "string": _PRESENCE | {"max": "maxLength", "min": "minLength", "size": "length"},
+    "numeric": _PRESENCE
+    | {"max": "maxValue", "min": "minValue", "max_digits": "maxLength", "min_digits": "minLength", "digits": "length"},
+    "file": _PRESENCE | {"max": "maxSize", "min": "minSize"},
+    "array": _PRESENCE | {"max": "maxItems", "min": "minItems"},
+    "in": _PRESENCE,
+    "date": _PRESENCE,
+}
 # These would mean nothing else, so they need no telling context.
 _UNMISTAKABLE = re.compile(r"(?:max|min|unique|exists|between):")
 
@@ -29,15 +48,75 @@ def read_rules(field: str, value: Node, php: PhpFile, lines: Lines) -> list[Rule
 
 
 def filament_rule(make: Node, php: PhpFile, lines: Lines) -> Rule | None:
-    """The limits in `TextInput::make('name')->maxLength(80)`. Each item spans only its number."""
-    found, call = [], make
-    while call.parent and call.parent.type in MEMBER_CALLS and call.parent.named_children[0] == call:
-        call = call.parent
-        name = _FILAMENT_LIMITS.get(php.field(call, "name"))
-        for _, value in arguments(call)[:1] if name else ():
-            found.append(RuleItem(f"{name}:{php.text(value)}", *value.byte_range, dynamic=value.type != "integer"))
-    field = next((php.string(value) for _, value in arguments(make)), None) if found else None
-    return Rule(field, lines.at(make.start_byte), False, found, is_chain=True) if field else None
+    """The rules in `TextInput::make('name')->required()->maxLength(80)`."""
+    component = short(php.field(make, "scope"))
+    field = _first_string(make, php)
+    if component not in FILAMENT_FIELDS or not field:
+        return None
+    calls = _chain_from(make)
+    names = [php.field(call, "name") for call in calls]
+    nature = "numeric" if {"numeric", "integer"} & set(names) else FILAMENT_FIELDS[component]
+    meanings = {call: rule for rule, call in FILAMENT_CALLS[nature].items()}
+    found = [RuleItem(nature, make.start_byte, make.end_byte)]
+    found += [
+        _call_item(meanings[name], call, php) for name, call in zip(names, calls, strict=True) if name in meanings
+    ]
+    label = next((php.field(call, "arguments") for call in calls if php.field(call, "name") == "label"), "")
+    end = (calls or [make])[-1].end_byte
+    return Rule(field, lines.at(make.start_byte), False, found, chain_end=end, label=label[:120])
+
+
+def password_policy(call: Node, php: PhpFile, lines: Lines) -> Rule | None:
+    """`Password::min(8)` where it sets the default for every form, in `Password::defaults(…)`."""
+    outer = call.parent
+    while outer and not (outer.type == "scoped_call_expression" and php.field(outer, "name") == "defaults"):
+        outer = outer.parent
+    if outer is None:
+        return None
+    return Rule("password", lines.at(call.start_byte), False, [], objects=_object_limits(call, php))
+
+
+def _first_string(call: Node, php: PhpFile) -> str | None:
+    return next((php.string(value) for _, value in arguments(call)), None)
+
+
+def _chain_from(start: Node) -> list[Node]:
+    """The calls that are chained to an expression, in order."""
+    calls, node = [], start
+    while node.parent and node.parent.type in MEMBER_CALLS and node.parent.named_children[0] == node:
+        node = node.parent
+        calls.append(node)
+    return calls
+
+
+def _call_item(rule: str, call: Node, php: PhpFile) -> RuleItem:
+    """A rule that is written as a call. Its span holds the call, without what that is chained to."""
+    start = call.named_children[0].end_byte if call.type in MEMBER_CALLS else call.start_byte
+    given = [value for _, value in arguments(call)]
+    if not given:
+        return RuleItem(rule, start, call.end_byte, is_call=True)
+    is_constant = bool(_CONSTANT.fullmatch(php.text(given[0])))
+    return RuleItem(f"{rule}:{php.text(given[0])}", start, call.end_byte, dynamic=not is_constant, is_call=True)
+
+
+def _object_limits(value: Node, php: PhpFile) -> list[RuleItem]:
+    """What a rule object says, as in `File::image()->max(1024)` and `Password::defaults()`."""
+    while value.type in MEMBER_CALLS:
+        value = value.named_children[0]
+    if value.type != "scoped_call_expression":
+        return []
+    owner = short(php.field(value, "scope"))
+    is_file = owner in ("File", "ImageFile") or php.field(value, "name") in ("file", "imageFile")
+    if not (is_file or "Password" in owner):
+        return []
+    found = [RuleItem("file", value.start_byte, value.end_byte)] if is_file else []
+    for call in (value, *_chain_from(value)):
+        name = php.field(call, "name")
+        if name in ("min", "max"):
+            found.append(_call_item(name, call, php))
+        elif name in ("default", "defaults") and not is_file:
+            found.append(RuleItem(DEFAULT_PASSWORD, call.start_byte, call.end_byte))
+    return found
 
 
 def _sources(value: Node, php: PhpFile) -> list[Node]:
@@ -61,7 +140,8 @@ def _read_rule(field: str, value: Node, php: PhpFile, lines: Lines) -> Rule | No
         return None
     if not (any(_UNMISTAKABLE.match(item.text) for item in found) or _in_validation(value, php)):
         return None
-    return Rule(field, lines.at(value.start_byte), is_list, found)
+    objects = [item for _, element in items(value) for item in _object_limits(element, php)]
+    return Rule(field, lines.at(value.start_byte), is_list, found, objects=objects)
 
 
 def _listed(array: Node, php: PhpFile) -> list[RuleItem]:

@@ -5,7 +5,7 @@ from bot.source.chunks import cover, markdown_chunks, summary
 from bot.source.facts import Facts, Lines
 from bot.source.php import php_facts
 from bot.source.scripts import read_other, read_script
-from bot.source.selection import locale_of, looks_handwritten
+from bot.source.selection import is_ziggy_list, locale_of, looks_handwritten
 from bot.source.templates import Template
 
 _FORMATS = {
@@ -26,12 +26,17 @@ def format_of(path: str) -> str:
     extension = path.rpartition(".")[2].lower()
     if path.endswith(".blade.php") or (extension == "php" and "resources/views/" in path):
         return "blade"
+    if is_ziggy_list(path):
+        return "generated"
     return f"lang-{extension}" if locale_of(path) else _FORMATS.get(extension, "text")
 
 
 def read_facts(path: str, content: bytes | None) -> Facts:
     file_format = format_of(path)
-    if content is None or not (file_format.startswith("lang-") or looks_handwritten(content)):
+    if content is None or file_format == "generated":
+        return Facts(skipped=True)
+    is_template = file_format in ("blade", "vue", "twig", "tsx")
+    if not (file_format.startswith("lang-") or looks_handwritten(content, is_template)):
         return Facts(skipped=True)
     lines = Lines(content)
     try:

@@ -4,12 +4,13 @@ import re
 from functools import lru_cache
 
 _DEPENDENCY = re.compile(r"(^|/)(node_modules|bower_components|\.git|\.yarn|\.venv|venv|__pycache__|third_party|Pods)/")
-# `views/vendor` and `lang/vendor` hold published copies, which the application owns.
-_VENDOR = re.compile(r"(^|(?<!views)(?<!lang)/)vendor/")
+_VENDOR = re.compile(r"(^|/)vendor/")
+# Below these folders `vendor`, `dist` and `coverage` are words of the application's own, or hold published copies.
+_OWN_FOLDER = re.compile(r"(^|/)(views|lang|resources/js/[Pp]ages)/")
 _GENERATED = re.compile(
     r"(^|/)(dist|\.next|coverage|bootstrap/cache|storage/(framework|logs|debugbar)|public/(.+/)?(build|libs?|hot))/|^build/"
     r"|[.-]min\.\w+$|\.(map|lock|sum|snap|pb\.go)$|[.-]lock\.(json|ya?ml)$|(^|/)(_ide_helper\w*\.php|\.phpstorm\.meta\.php"
-    r"|mix-manifest\.json|ziggy\.js|phpstan-baseline\.neon)$"
+    r"|mix-manifest\.json|phpstan-baseline\.neon)$"
 )
 _NOT_TEXT = re.compile(
     r"\.(png|jpe?g|gif|svg|ico|webp|avif|bmp|psd|ai|pdf|zip|gz|tar|7z|phar|woff2?|ttf|otf|eot|mp[34]|ogg|wav|flac|webm|mov"
@@ -42,7 +43,14 @@ def is_test(path: str) -> bool:
 
 
 def is_generated(path: str) -> bool:
+    if own := _OWN_FOLDER.search(path):
+        path = path[: own.end()] + path.rpartition("/")[2]
     return bool(_DEPENDENCY.search(path) or _VENDOR.search(path) or _GENERATED.search(path))
+
+
+def is_ziggy_list(path: str) -> bool:
+    """Whether this is Ziggy's generated list of routes, which a rename edits and a search leaves out."""
+    return f"/{path}".endswith(("/ziggy.js", "/ziggy.ts"))
 
 
 def is_source(path: str) -> bool:
@@ -60,7 +68,8 @@ def language_of(locale: str) -> str:
     return re.split(r"[_-]", locale)[0].lower()
 
 
-def looks_handwritten(content: bytes) -> bool:
+def looks_handwritten(content: bytes, is_template: bool) -> bool:
+    """False for binary, generated and minified files. A template's long line is a drawing, not minified code."""
     if b"\0" in content[:8000] or _GENERATED_NOTICE.search(content[:600]):
         return False
-    return len(content) < 20_000 or len(content) / (content.count(b"\n") + 1) < 500
+    return is_template or len(content) < 20_000 or len(content) / (content.count(b"\n") + 1) < 500

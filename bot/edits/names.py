@@ -1,0 +1,41 @@
+"""What every rename needs: a check of the new name, and a search for what is left of the old one."""
+
+import re
+
+from bot.core import limits
+from bot.core.notes import CannotError, Place, note, start_of
+from bot.edits.workspace import Workspace
+from bot.source.selection import is_secret
+
+MOST_LISTED = 6
+MOST_FILES_SEARCHED = 200
+_NAME = re.compile(r"[\w-]+(?:(?:\.|::?)[\w-]+)*", re.ASCII)
+
+
+def check_names(new: str, kind: str, unknown: str | None, is_taken: bool) -> None:
+    if unknown is not None:
+        raise CannotError(note(f"{kind}_unknown", name=unknown))
+    if is_taken:
+        raise CannotError(note("name_taken", name=new))
+    if not _NAME.fullmatch(new):
+        raise CannotError(note("name_invalid", name=new))
+
+
+def name_what_is_left(workspace: Workspace, old: str, pattern: re.Pattern[bytes]) -> None:
+    """Name the tracked files that still match `pattern` and that Smid does not read: large, generated or ignored."""
+    snapshot = workspace.base.snapshot
+    holders = snapshot.repository.files_with(snapshot.commit, old)
+    unread = [path for path in holders if path not in snapshot.files and path in snapshot.tree and not is_secret(path)]
+    changed = {change.old_path for change in workspace.changes}
+    left = []
+    for path in unread[:MOST_FILES_SEARCHED]:
+        content = snapshot.repository.read(snapshot.tree[path].blob, limits.SEARCHED_FILE_BYTES)
+        if path not in changed and (content is None or pattern.search(content)):
+            left.append(Place(path))
+    if left:
+        workspace.leave_unchecked(note("remark_left_unread", name=old, **start_of(MOST_LISTED, places=left)))
+
+
+def in_quotes(*spellings: str) -> re.Pattern[bytes]:
+    """A pattern for any of the spellings as a whole string."""
+    return re.compile(rb"""["'`](?:%s)\\?["'`]""" % b"|".join(re.escape(name.encode()) for name in spellings))

@@ -1,0 +1,409 @@
+"""This field must be there, may be empty, or has that limit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from bot.core.notes import Place, note
+from bot.intent.amounts import role_features
+from bot.intent.candidates import Candidate, Features, behind_the_best
+from bot.intent.demands import KILOBYTE, UNSAID, Demand, counted_noun, demands_in, rules_for
+from bot.intent.descriptions import terms_in
+from bot.intent.request import Request
+from bot.intent.scope import MATCH, Scope, Word, distance_in, fit, read_scope, words_in
+from bot.intent.sites import MOMENTS, Field, Site, all_fields
+from bot.intent.words import Token, has
+from bot.laravel.pages import shown_by
+from bot.laravel.rules import limit_of, nature_of
+from bot.operations import Operation, SetRule
+from bot.source.php_rules import DEFAULT_PASSWORD
+
+MOST_DEMANDS = 8
+MOST_FIELDS = 30
+WEAKEST_MATCH = 0.35
+_SAME_THING = {"titl": "name", "name": "titl", "subject": "titl", "file": "upload", "imag": "photo", "avatar": "imag"}
+
+
+class Meant(NamedTuple):
+    """A field that the request's words may name."""
+
+    field: Field
+    naming: list[Token]  # the words that name the field itself
+    features: Features
+    terms: frozenset[str]
+
+
+def candidates(request: Request) -> Iterator[Candidate]:
+    for demand in demands_in(request)[:MOST_DEMANDS]:
+        own = frozenset((demand.value, *demand.used, *(demand.amount.tokens if demand.amount else ())))
+        scope = read_scope(request, demand.value, own)
+        meant = fields_meant(request, scope, demand.value)
+        singles = [found for one in meant for found in _candidates_for(request, scope, demand, one)]
+        yield from singles
+        yield from _joined(request, scope, singles)
+
+
+def fields_meant(request: Request, scope: Scope, value: Token) -> list[Meant]:
+    """The fields that fit the request's words best."""
+    fields = _in_named_places(request, scope, all_fields(request.codebase))
+    tokens = [
+        token for token in request.tokens if token not in request.spared or has(request.before(token, 3), "without")
+    ]
+    spelt = {token.text: token for token in tokens if token.kind in ("word", "name", "quote") and token is not value}
+    words = scope.words + [
+        word for token in tokens if token.has("field", "place") for word in words_in(request, token, 0.6)
+    ]
+    words += [Word(token, {"file": 1.0, "text": 1.0}, 0.6) for token in tokens if token.has("file")]
+    best: dict[str, tuple[float, Word]] = {}
+    for word in words:
+        for term, confidence in word.sense.items():
+            if confidence > best.get(term, (0,))[0] or (
+                confidence == best[term][0] and word.token.clause == value.clause
+            ):
+                best[term] = confidence, word
+    names = {field.name for field in fields}
+    found = [one for field in fields if (one := _match(request, scope, field, spelt, best, value, names))]
+    found = sorted(found, key=lambda one: -sum(one.features.values()))[:MOST_FIELDS]
+    relative = behind_the_best(
+        {name: value for name, value in one.features.items() if name.startswith("rule: fit")} for one in found
+    )
+    return [one._replace(features={**one.features, **behind}) for one, behind in zip(found, relative, strict=True)]
+
+
+def namesakes_described(request: Request, scope: Scope, name: str) -> list[Field]:
+    """The fields of this name whose subject the request names."""
+    fields = _in_named_places(request, scope, [field for field in all_fields(request.codebase) if field.name == name])
+    return [field for field in fields if scope.places or fit(scope.words, field.subject) > MATCH / 2]
+
+
+def _in_named_places(request: Request, scope: Scope, fields: list[Field]) -> list[Field]:
+    graph, named = request.graph, [place for place, distance in scope.places.items() if not distance]
+    if not named:
+        return fields
+    for token in scope.named:  # a form's page is validated by the action beside it
+        for route in (subject.route for subject in request.subjects(token, "route") if subject.route):
+            siblings = [other for other in graph.routes if other.uri == route.uri and other is not route]
+            controller, _, method = route.action.partition("@")
+            saving = {"create": "store", "edit": "update"}.get(method)
+            siblings += [replace(route, action=f"{controller}@{saving}")] if saving else []
+            named += filter(None, map(graph.handler, siblings))
+    own = _within(fields, dict.fromkeys(named, 0))
+    edges = (edge for place in named if place.start or not own for edge in graph.edges_from(place))
+    inside = shown_by(graph, named + [Place(edge.target.path) for edge in edges if edge.kind == "request"])
+    return _within(fields, inside) or fields
+
+
+def _within(fields: list[Field], places: dict[Place, int]) -> list[Field]:
+    paths = {place.path for place in places}
+    kept = (
+        Field(
+            name,
+            [
+                site
+                for site in sites
+                if site.path in paths and distance_in(places, Place(site.path, site.rule.line)) is not None
+            ],
+        )
+        for name, sites in fields
+    )
+    return [field for field in kept if field.sites]
+
+
+def _match(
+    request: Request,
+    scope: Scope,
+    field: Field,
+    spelt: dict[str, Token],
+    best: dict[str, tuple[float, Word]],
+    value: Token,
+    names: set[str],
+) -> Meant | None:
+    exact = spelt.get(field.name) or spelt.get(field.name.capitalize())
+    if exact and exact.is_filler and len(field.name) > 1:
+        exact = None
+    matches = [best.get(term) or _stand_in(best, term) for term in field.own_terms]
+    label = [best.get(term) for term in terms_in(field.sites[0].rule.label) if term != "label"]
+    if label and all(label) and not all(matches):
+        matches = label
+    found = [match for match in matches if match and match[0] >= WEAKEST_MATCH]
+    is_upload = (
+        value.kind != "word"
+        and nature_of(field.sites[0].rule) == "file"
+        and any(amount.unit and amount.unit.kind == "size" for amount in request.amounts)
+    )
+    if not (exact or found or is_upload):
+        return None
+    naming = [exact] if exact else [word.token for _, word in found]
+    rest = [
+        word
+        for word in scope.words
+        if word.token not in naming or (len(request.senses(word.token)) > len(found) and not exact)
+    ]
+    rest = [word for word in rest if not any(word is own for _, own in found)]
+    surroundings = field.surroundings(request.codebase)
+    subject_fit = fit(rest, field.subject)
+    is_together = len(naming) < 2 or max(token.at for token in naming) - min(token.at for token in naming) <= 4
+    coverage = 1.0 if exact else sum(confidence for confidence, _ in found) / len(matches)
+    unnamed = [term for term in field.subject if not any(word.sense.get(term, 0) >= MATCH for word in rest)]
+    features = {
+        "rule: field is named": coverage,
+        "rule: field is spelt out": bool(exact),
+        "rule: field is spelt as a path": bool(exact) and "." in field.name,
+        "rule: field is spelt as code": bool(
+            exact and (exact.kind != "word" or has(request.around(exact, 1), "field"))
+        ),
+        "rule: field is named in part": not exact and len(found) < len(matches),
+        "rule: field is named in the order": any(token.clause == value.clause for token in naming),
+        "rule: field is named in the sentence": any(token.sentence == value.sentence for token in naming),
+        "rule: field's words are apart": -float(not is_together),
+        "rule: field's word is the owner": -float(
+            any(has(request.before(token, 2), "at") and has(request.before(token, 1), "a") for token in naming)
+        ),
+        "rule: field is a reference": -float(field.name.endswith(("_id", "*")) and not exact),
+        "rule: field is a reference to its own subject": -float(
+            not exact and field.name.endswith("_id") and set(field.own_terms) <= field.subject
+        ),
+        "rule: field's word spells another": -float(not exact and any(token.text in names for token in naming)),
+        "rule: fit of the field's words": min(len(found), 3) if is_together and len(found) == len(matches) else 0,
+        "rule: fit of the subject": subject_fit,
+        "rule: fit of the surroundings": fit(rest, surroundings - field.subject),
+        "rule: fit of the whole subject": bool(subject_fit) and not unnamed,
+        "rule: fit apart from spared words": -fit(
+            [word for word in scope.spared_words if all(word.sense != other.sense for other in scope.words)],
+            field.subject,
+        ),
+        "rule: fit of any subject": subject_fit > 0,
+        "rule: fit of the moment": any(
+            request.wants(moment) and site.is_for(moment) for moment in MOMENTS for site in field.sites
+        ),
+        "rule: subject is named": subject_fit > 0 or bool(scope.places),
+    }
+    return Meant(
+        field,
+        naming,
+        features,
+        surroundings | field.subject | terms_in(field.sites[0].rule.label) | set(field.own_terms),
+    )
+
+
+def _stand_in(best: dict[str, tuple[float, Word]], term: str) -> tuple[float, Word] | None:
+    """People call a name a title, and a file an upload."""
+    other = best.get(_SAME_THING.get(term, ""))
+    return (other[0] / 2, other[1]) if other else None
+
+
+def _wanted_sites(request: Request, scope: Scope, sites: list[Site]) -> list[Site]:
+    """The field's places, less those that the request leaves out: the API or the form, creating or updating."""
+    words = [token for token in request.tokens if not request.subjects(token)]
+    wanted = [token for token in words if token not in request.spared]
+    spared = [token for token in words if token in request.spared]
+    one_side = [
+        token
+        for token in wanted
+        if token.has("api", "web") and not has(request.clause_of(token), "also", "both", "and")
+    ]
+    if has(spared, "api") or (one_side and has(wanted, "api") != has(wanted, "web")):
+        is_api = has(wanted, "api") and not has(spared, "api")
+        sites = [site for site in sites if site.is_api == is_api] or sites
+    for moment, other in (("creating", "updating"), ("updating", "creating")):
+        is_named = any(token.has(moment) and has(request.before(token, 3), "at", "when", "for") for token in wanted)
+        if (is_named or has(spared, other)) and not has(wanted, other, "both"):
+            sites = (
+                [site for site in sites if site.is_for(moment)]
+                or [site for site in sites if not site.is_for(other)]
+                or sites
+            )
+    return sites
+
+
+def _where_it_counts(request: Request, demand: Demand, sites: list[Site]) -> list[Site]:
+    """A form that uses `Password::defaults()` gets its minimum from the provider that sets those."""
+    policies = [site for field in all_fields(request.codebase) for site in field.sites if site.is_password_policy]
+    is_minimum = demand.name in ("min", "limit")
+    if policies and is_minimum and all(site.rule.has(DEFAULT_PASSWORD) and not site.rule.has("min") for site in sites):
+        return policies
+    return sites
+
+
+def operations_for(request: Request, demand: Demand, sites: list[Site], is_length: bool = False) -> list[Operation]:
+    with_form = any(token.has("form") and token not in request.spared for token in request.tokens) and request.wants(
+        "also", "and", "both", "including"
+    )
+    keeps_form = has(list(request.spared), "form") or (request.wants("server") and request.wants("only"))
+    operations: list[Operation] = []
+    for site in sites:
+        operations += [
+            SetRule(site.rule.field, rule, site.path, site.function, with_form=with_form, keeps_form=keeps_form)
+            for rule in rules_for(request, demand, site.rule, is_length)
+        ]
+    return list(dict.fromkeys(operations))
+
+
+def _candidates_for(request: Request, scope: Scope, demand: Demand, meant: Meant) -> Iterator[Candidate]:
+    """One for all the field's places. Where an admin panel has rules of its own, also one for each side."""
+    sites = _where_it_counts(request, demand, _wanted_sites(request, scope, meant.field.sites))
+    sides = [[site for site in sites if site.is_in_a_panel == is_panel] for is_panel in (True, False)]
+    limits = [{limit_of(site.rule, "min" if demand.name == "min" else "max") for site in side} for side in sides]
+    is_divided = all(sides) and demand.amount is not None and limits[0] != limits[1]
+    for own in (sites, *sides) if is_divided else (sites,):
+        if candidate := _candidate(request, scope, demand, meant, own):
+            yield candidate
+
+
+def _candidate(request: Request, scope: Scope, demand: Demand, meant: Meant, sites: list[Site]) -> Candidate | None:
+    is_unsaid = demand.name == UNSAID
+    operations = [] if is_unsaid else operations_for(request, demand, sites)
+    if not (operations or is_unsaid):
+        return None
+    stated = _stated_limits(request, demand, sites)
+    features = {**meant.features, **_demand_features(request, demand, sites, stated)}
+    places = [Place(site.path, site.rule.line, site.rule.line) for site in sites]
+    own = (*demand.used, *(demand.amount.tokens if demand.amount else ()), *scope.named, *stated)
+    return Candidate(
+        kind="rule",
+        operations=operations,
+        value=demand.value,
+        slots=frozenset([demand.value]),
+        features=features,
+        label=note("option_field", field=meant.field.name, places=places[:4]),
+        question=note("field_ambiguous"),
+        names=[meant.field.name, *(site.path for site in sites)],
+        used=frozenset((*own, *meant.naming)),
+        cues=("add", "remove") if demand.is_spelt or demand.amount else (),
+        doubt=note("limit_needed", field=meant.field.name) if is_unsaid else None,
+        terms=meant.terms | {term for terms in MOMENTS.values() for term in terms},
+    )
+
+
+def _stated_limits(request: Request, demand: Demand, sites: list[Site]) -> list[Token]:
+    """The tokens that give a limit which the field has now, or the new one once more."""
+    limits = {limit_of(site.rule, bound) for site in sites for bound in ("max", "min")}
+    written = {item.text for site in sites for item in site.rule.items if ":" in item.text}
+    tokens = [token for token in request.tokens if token.text in written and token is not demand.value]
+    for amount in request.amounts:
+        values = {amount.value, amount.in_unit(KILOBYTE)} - {None}
+        is_repeat = demand.amount is not None and demand.amount.in_unit(amount.unit) == amount.value
+        if amount is not demand.amount and (values & limits or is_repeat):
+            tokens += [amount.token, *amount.tokens]
+    return tokens
+
+
+def _demand_features(request: Request, demand: Demand, sites: list[Site], stated: list[Token]) -> Features:
+    amount = demand.amount
+    features = {
+        "rule: validation is said": request.wants("validation", "field"),
+        "rule: a password to sign in with": "password" in sites[0].rule.field
+        and all(site.is_for_signing_in for site in sites),
+        "rule: the password policy": sites[0].is_password_policy,
+        "rule: about a new field": _is_about_a_new_field(request),
+        "rule: for another moment": _is_for_another_moment(request, sites),
+        "rule: in a console command": all("/Console/" in site.path for site in sites),
+        "rule: a setting is named": any(request.subjects(token, "config", "env") for token in request.tokens),
+    }
+    if demand.is_spelt:
+        is_present = any(item.text == demand.name for site in sites for item in site.rule.items)
+        return features | {
+            "rule: spelt": True,
+            "amount is the present value": is_present,
+            "present value is stated": bool(stated),
+        }
+    if amount is None:
+        return features | {"rule: presence": demand.name != UNSAID}
+    others = [other for other in request.amounts if other is not amount and other is not demand.upper]
+    limits = {limit_of(site.rule, demand.name if demand.name != "limit" else "max") for site in sites}
+    is_contradicted = any(
+        other.token not in stated and role_features(request, other, request.amounts)["amount is the old one"]
+        for other in others
+    )
+    counted = counted_noun(request, amount)
+    return {
+        **features,
+        **role_features(request, amount, request.amounts),
+        "rule: a bound is said": demand.name != "limit",
+        "rule: unit of a field": any(
+            one.unit and one.unit.kind in ("characters", "digits", "size") for one in request.amounts
+        )
+        or request.wants("length"),
+        "rule: has such a limit": limits != {None},
+        "rule: counts other things": counted is not None
+        and not any(term in sense for sense in request.senses(counted) for term in terms_in(sites[0].rule.field)),
+        "amount is the present value": bool(others)
+        and limits <= {amount.value, amount.in_unit(KILOBYTE)} - {None}
+        and not amount.step,
+        "present value is stated": any(other.token in stated and other.value != amount.value for other in others),
+        "present value is another": is_contradicted,
+    }
+
+
+def _is_for_another_moment(request: Request, sites: list[Site]) -> bool:
+    """Whether the request is about creating and these rules are only for updating, or the other way round."""
+    named = {moment for moment in MOMENTS if request.wants(moment)}
+    return len(named) == 1 and all(
+        site.is_for(other) and not site.is_for(*named) for other in MOMENTS.keys() - named for site in sites
+    )
+
+
+def _is_about_a_new_field(request: Request) -> bool:
+    """`add a field`, `een optioneel veld toelichting`; but not `make it a required field`."""
+    for token in request.tokens:
+        if token.has("field", "column") and has(request.before(token, 3), "a"):
+            is_named = any(
+                not (word.is_filler or word.kind == "mark" or word.has("please", "saying"))
+                for word in request.after(token, 1)
+            )
+            if is_named or has(request.clause_of(token), "add", "fresh", "missing"):
+                return True
+    return False
+
+
+def _joined(request: Request, scope: Scope, singles: list[Candidate]) -> Iterator[Candidate]:
+    """`phone and city`, `of shops and farms`, two named classes, or `everywhere`: several fields together."""
+    if len(singles) < 2:
+        return
+    first = singles[0]
+    namesakes = [
+        one
+        for one in singles
+        if one.names[0] == first.names[0] and one.features["rule: fit apart from spared words"] == 0
+    ]
+    files = {place.path for place, distance in scope.places.items() if not distance}
+    namesakes = list({one.names[1]: one for one in reversed(namesakes)}.values())[::-1]
+    if len(namesakes) > 1 and (scope.is_everywhere or len(files) > 1):
+        yield _together(namesakes, "rule: together, everywhere")
+    for join in (token for token in request.tokens if token.has("and", "both") and token not in request.spared):
+        before = [token for token in request.before(join, 3) if request.describes(token)][-1:]
+        after = [token for token in request.after(join, 5) if request.describes(token)]
+        if not (before and after):
+            continue
+        sides = [_best_for(request, singles, own, other) for own, other in ((before, after[:2]), (after[:2], before))]
+        if sides[0] and sides[1] and sides[0] is not sides[1]:
+            yield _together([sides[0], sides[1]], "rule: together, joined by and")
+        elif len(namesakes) == 2 and (
+            has(before + after, *MOMENTS, "place") or has(request.after(join, 1), "at", "for")
+        ):
+            is_one_moment = len(first.operations) == 1
+            if is_one_moment:
+                yield _together(namesakes, "rule: together, two places")
+
+
+def _best_for(request: Request, singles: list[Candidate], own: list[Token], other: list[Token]) -> Candidate | None:
+    """The first candidate that the one side of an "and" names and the other does not."""
+
+    def names(tokens: list[Token], candidate: Candidate) -> bool:
+        terms = terms_in(candidate.names[0], *(path.rpartition("/")[2] for path in candidate.names[1:]))
+        return any(word.found_in(terms) >= MATCH for token in tokens[:1] for word in words_in(request, token, 1))
+
+    return next((one for one in singles if names(own, one) and not names(other, one)), None)
+
+
+def _together(parts: list[Candidate], feature: str) -> Candidate:
+    first = parts[0]
+    return replace(
+        first,
+        operations=[operation for part in parts for operation in part.operations],
+        features={**first.features, feature: True},
+        label=note("option_all_places", count=len(parts)),
+        names=[],
+        used=frozenset().union(*(part.used for part in parts)),
+        terms=frozenset().union(*(part.terms for part in parts)),
+    )

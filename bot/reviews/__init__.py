@@ -1,0 +1,1 @@
+"""Reviewing other people's changes."""

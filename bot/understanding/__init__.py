@@ -1,1 +1,0 @@
-"""Reading a request in Dutch, English or German as exact operations."""
