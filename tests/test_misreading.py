@@ -49,7 +49,7 @@ def test_which_text_is_the_new_one(app, text):
         ("Besloten in het overleg van 12 maart, met zijn allen: meldingen.per_pagina gaat naar 5.", [CONFIG]),
         ("De lijst is veel te lang voor de meeste schermen hier. Kan meldingen.per_pagina op 5?", [CONFIG]),
         ("The route meldingen.sluiten shouldn't have the behandelaar middleware any more.", [ROUTES]),
-        ("De schijf loopt vol. Standaard nog maar 5 dagen i.p.v. 30 (meldingen.bewaartermijn).", [CONFIG]),
+        ("De schijf loopt vol. Standaard nog maar 5 dagen i.p.v. 365 (meldingen.bewaartermijn).", [CONFIG]),
         ('auth.remember ontbreekt in het Duits, ze zien Engels. De vertaling is "Angemeldet"', ["lang/de/auth.php"]),
         ("Bitte in der ganzen App »Versturen« gegen »Ga« austauschen.", [CREATE, EDIT]),
         ("Geef de route home de naam home-preview. De vue-router blijft.", [V + "layouts/app.blade.php", ROUTES]),

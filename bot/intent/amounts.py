@@ -59,6 +59,7 @@ def _factor(words: Words, token: Token) -> Amount | None:
     """`double`, `verdreifachen`, `three times as many`."""
     following = words.after(token, 2)
     is_a_share = token.has("half") and has(following[:1], "at") and not has(words.before(token, 3), "to", "by")
+    is_a_share = is_a_share or has(words.before(token, 1), "inquiring")  # "half of them", "it is half English"
     if (
         token.has(*_FACTORS)
         and not is_a_share

@@ -138,6 +138,8 @@ def _the_limit_meant(request: Request, amount: Amount, rule: Rule) -> str:
     stated = {other.value for other in request.amounts if other is not amount}
     if limit_of(rule, "min") in stated and limit_of(rule, "max") not in stated:
         return "min"
+    if request.wants("prefer") and amount.value < (limit_of(rule, "min") or 0):  # "two characters is enough"
+        return "min"
     is_only_a_minimum = limit_of(rule, "max") is None and limit_of(rule, "min") is not None
     return "min" if is_only_a_minimum and not request.wants("allow") else "max"
 

@@ -15,6 +15,7 @@ _DECORATIONS = (b"span", b"strong", b"b", b"i", b"em", b"template", b"small")
 # What a tag, attribute, call or key is called where it makes each kind of element.
 _SIGNS = {
     "button": r"button|btn|submit|knop|action",
+    "submit": r"submit",
     "heading": r"^<h\d|(?<!sub)(?<!sub-)(title|head(er|ing))|legend",
     "placeholder": r"placeholder",
     "label": r"label|checkbox",

@@ -62,6 +62,7 @@ def loose_words(request: Request, candidate: Candidate) -> list[Token]:
         token
         for token in request.clause_of(candidate.value)
         if token.is_content
+        and token.kind != "quote"
         and token not in candidate.tokens
         and not token.is_aside
         and not _is_in_a_place_phrase(request, token)
@@ -144,7 +145,7 @@ def _is_restricted(request: Request, candidate: Candidate) -> bool:
     sentence = request.sentence_of(candidate.value)
     for opener in sentence:
         is_in_order = opener.clause == candidate.value.clause
-        is_only = has(request.before(opener, 1), "only") and opener.has("for", "at")
+        is_only = has(request.before(opener, 1), "only") and opener.has("for", "at", "to")
         if (
             opener in request.spared
             or opener in candidate.tokens
@@ -225,13 +226,13 @@ def _is_postponed(request: Request, candidate: Candidate, rest: list[Token]) -> 
             and not has(clause, "pronoun" if not has(clause, "do") else "")
         )
         is_after_order = token.clause > candidate.value.clause and token.sentence > candidate.value.sentence
-        if is_denial and has_no_object and not is_about_something_else and (is_after_order or has(clause, "do")):
+        if is_denial and has_no_object and not is_about_something_else and (is_after_order or has(clause, "do", "old")):
             return True
     return False
 
 
 def _asks_for_other_work(request: Request, candidate: Candidate, token: Token) -> bool:
-    if not token.has(*_OTHER_WORK) or token.has(*candidate.cues) or token.is_aside:
+    if not token.has(*_OTHER_WORK) or token.has("change", *candidate.cues) or token.is_aside:
         return False
     return not (_is_in_a_place_phrase(request, token) or describes_target(request, candidate, token))
 
@@ -262,8 +263,9 @@ def _has_another_value(request: Request, clause: list[Token], unknown: list[Toke
         leading = [one for one in request.before(token, 2) if not one.has("the", "a")]
         is_joined = has(leading[-1:], "and") and token.is_content and not has(request.after(token, 2), "place")
         is_joined = is_joined and token.at > min(one.at for one in taken) and not has(request.after(token, 3), "wish")
-        is_value = token.kind == "number" and any(amount.token is token for amount in request.amounts)
-        if is_joined or (is_value and not _is_in_a_place_phrase(request, token) and not has(leading, "old", "instead")):
+        amount = next((amount for amount in request.amounts if amount.token is token and token.kind == "number"), None)
+        is_value = amount is not None and (amount.unit is not None or not _is_in_a_place_phrase(request, token))
+        if is_joined or (is_value and not has(leading, "old", "instead")):
             return True
     return False
 

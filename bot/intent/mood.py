@@ -20,12 +20,13 @@ def is_imperative(clause: list[Token], language: Language) -> bool:
     """Whether the clause opens with a verb of change or, as Dutch and German orders may, ends in one."""
     words = [token for token in words_of(clause) if not token.has("courtesy", "please")]
     colons = [at for at, token in enumerate(clause) if token.text == ":" and token.kind == "mark"]
-    for part in (clause, *(clause[at + 1 :] for at in colons[:3])):
+    if has(clause[:1], "at"):  # `In a.php swap…`
+        colons += [at for at, token in enumerate(clause[:6]) if token.kind in ("name", "url") or token.has("place")]
+    for part in (clause, *(clause[at + 1 :] for at in colons[:4])):
         first = opening_word(part)
         if first and first.has(*VERBS):
             leading = [token for token in part if token.at < first.at]
-            is_inverted = has([token for token in part if token.at == first.at + 1], "speaker")
-            is_told = (is_inverted or has(leading, "pronoun")) and not has(leading, "asking", "wish", "please")
+            is_told = has(leading, "pronoun") and not has(leading, "asking", "wish", "please")
             if not is_told:
                 return True
     ends_in_verb = language != "en" and bool(words) and words[-1].has(*VERBS) and words[-1].text.lower().endswith("n")
@@ -67,7 +68,7 @@ def asks_a_question(text: str) -> bool:
         or any(token.has("arrow") and token.text not in "=>" for token in clause if not token.is_code)
         or (has(clause, "wish") and any(token.kind == "quote" for token in clause) and not has(clause, "wh"))
     ]
-    if any(not is_inquiry(words, clause[0]) and not has(clause[:2], "wh") for clause in orders):
+    if any(not is_inquiry(words, clause[0]) and not has(clause[:1], "wh") for clause in orders):
         return False
     return any(_opens_with_wh(words, clause) for clause in words.clauses) or bool(next(stack_frames(text), None))
 
@@ -88,7 +89,7 @@ def spared_tokens(words: Words) -> set[Token]:
     for at, clause in enumerate(words.clauses):
         if _spares(words, clause):
             spared.update(clause)
-            if at and _points_back(words, clause):
+            if at and _points_back(words, clause) and not is_order(words, words.clauses[at - 1]):
                 spared.update(words.clauses[at - 1])
         for token in clause:
             is_contrast = all(word.has("but", "and") or word.kind == "mark" for word in words.before(token, 1))
@@ -99,8 +100,9 @@ def spared_tokens(words: Words) -> set[Token]:
 
 def _spares(words: Words, clause: list[Token]) -> bool:
     said = words_of(clause)
-    if has(said[:1], "except"):
-        return True
+    if has(said[:1], "except"):  # in a story, the exception is what must change
+        sentence = words.sentence_of(clause[0])
+        return clause[0] is sentence[0] or has(sentence, "wish", "please", "arrow", "to", "becomes", "instead")
     is_denied = has(said, "not")
     keeps = [token for token in said if token.has("keep") and not _lets_or_retains(words, token)]
     if keeps and is_imperative(clause, words.language) and not has(keeps, *VERBS) and not is_denied:

@@ -52,6 +52,8 @@ def placements(request: Request, old: str, new: str, scope: Scope, is_hard_coded
     if not found:
         return _near_misses(request, old, new, scope)
     targets = in_one_language(request, _closest(in_scope(found, scope), old, scope), old, new, scope)
+    if _is_about_a_mail(request, scope):
+        targets = [one for one in targets if any(_MAIL.search(place.path) for place in one.places)] or targets
     doubt = _unknown_name(scope, targets)
     if not targets:
         targets = in_one_language(request, _closest(found, old, scope), old, new, scope) or found[:MOST_NEAR_TEXTS]
@@ -135,6 +137,8 @@ def _singles(request: Request, old: str, scope: Scope, descriptions: dict[Target
         count = len(target.matches)
         features = own_fits | {
             "only target": len(descriptions) == 1,
+            "target is in a named file": target.distance(scope.places) == 0,
+            "target is no screen": bool(_BEHIND_THE_SCENES.search(target.path)) and not scope.places,
             "target is part of a text": not target.matches[0].is_whole,
             "target has another case": not target.matches[0].is_same_case,
             "one match of a file": is_part,
@@ -167,10 +171,16 @@ def _fits(scope: Scope, target: Target, description: Description) -> Features:
         ),
         "in the named element": any(in_element) if target.key else all(in_element),
         "outside the spared element": not any(in_spared),
-        "in a mail": "mail" in scope.cues and any(_MAIL.search(place.path) for place in target.places),
         "nearness to the named page": -min(target.distance(scope.places) or 0, 3),
         "is used": bool(target.shown_at),
     }
+
+
+def _is_about_a_mail(request: Request, scope: Scope) -> bool:
+    """`in the welcome mail`, but not `under the email field`."""
+    mails = (word.token for word in scope.words if word.token.has("mail") and has(request.before(word.token, 5), "at"))
+    is_last_noun = any(not any(map(request.describes, request.after(token, 1))) for token in mails)
+    return is_last_noun and not scope.cues & {"place", "also", "both", "everywhere"}
 
 
 def _is_wanted(scope: Scope, sense: dict[str, float]) -> bool:
@@ -199,7 +209,7 @@ def _wants_several(request: Request, scope: Scope) -> bool:
 def _groups(request: Request, old: str, scope: Scope, descriptions: dict[Target, Description]) -> list[Placement]:
     """The targets together, where the request asks for more than one."""
     has_several = sum(len(target.matches) for target in descriptions) > 1
-    is_each_locale = len(set(scope.locales)) > 1
+    is_each_locale = len(set(scope.locales)) > 1 and bool(scope.cues & {"and", "both", "every", "also"})
     if not (has_several and (_wants_several(request, scope) or is_each_locale)):
         return []
     kept = [part for target in descriptions for part in _unspared(scope, target, descriptions)]

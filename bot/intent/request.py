@@ -110,7 +110,7 @@ class Request(Words):
             return []
         if folder := re.fullmatch(r"(?:.*/)?lang/([\w-]+)(?:\.json|/.*)?", token.text):
             return [folder[1]] if folder[1] in translations.locales else []
-        if "/" in token.text:
+        if "/" in token.text or token.text.endswith(".json"):
             files = [place.path for subject in self.subjects(token, "file") for place in subject.places]
             return [locale_of(files[0])] if len(files) == 1 and locale_of(files[0]) else []
         if not re.fullmatch(r"[a-zA-Z]{2}([_-]\w{2,12})?", token.text) or (token.kind == "quote" and not token.is_code):

@@ -72,5 +72,12 @@ def _resource(request: Request, token: Token) -> list[Route]:
         return []
     name = re.sub(r"(?i)-res?source$", "", token.text)
     routes = [one for one in request.graph.routes if f".{one.name}".endswith(f".{name}.{one.resource_method}")]
+    actions = {
+        word.text
+        for word in request.sentence_of(token)
+        if word not in request.spared and word.is_content or word.is_code
+    }
+    actions |= {word.text for word in request.sentence_of(token) if has(request.before(word, 3), "only")}
+    routes = [route for route in routes if route.resource_method in actions] or routes
     said = [word.text for word in request.before(token, 1) if not word.is_filler]
     return [one for one in routes if said and said[0] in f"{one.name}".split(".")] or routes

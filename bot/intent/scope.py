@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.core.notes import Place
+from bot.intent.lexicon import language_in
 from bot.intent.mood import is_order
 from bot.intent.request import Request, Sense
-from bot.intent.words import ELEMENTS, Token, has
+from bot.intent.words import ELEMENTS, Token, has, words_of
 from bot.laravel.pages import shown_by
 from bot.retrieval.words import stem
 from bot.source.selection import is_test, locale_of
@@ -162,10 +163,7 @@ def _add_wanted(request: Request, scope: Scope, token: Token, weight: float, is_
     elif keys := request.subjects(token, "key"):
         scope.keys.append(keys[0].name)
     elif locales:
-        is_about_people = (
-            any(word.is_content and word.kind == "word" for word in request.after(token, 1)) and weight < 1
-        )
-        if not is_about_people and not request.clause_of(token)[0].has("reason"):
+        if _is_the_wanted_language(request, token):
             scope.locales += locales
     elif token.has("tongue") and has(request.before(token, 2), "every"):
         scope.locales += request.graph.translations.locales
@@ -175,11 +173,29 @@ def _add_wanted(request: Request, scope: Scope, token: Token, weight: float, is_
     scope.named.append(token)
 
 
+def _is_the_wanted_language(request: Request, token: Token) -> bool:
+    """False where a language is only part of the story: "it is half English", "our German users"."""
+    clause = request.clause_of(token)
+    if not language_in(token.cues) or len(words_of(clause)) <= 3:
+        return True
+    if clause[0].has("reason") or any(word.is_content and word.kind == "word" for word in request.after(token, 1)):
+        return has(request.before(token, 2), "at") and not clause[0].has("reason")
+    is_complaint = has(request.before(token, 6), "seeing") or (
+        has(request.before(token, 2), "old") and not has(request.before(token, 2), "at")
+    )
+    is_said_of_the_text = has(request.before(token, 2), "at", "to", "for", "only") or has(
+        request.after(token, 1), "translation", "text", "tongue", "place", "message", *ELEMENTS
+    )
+    return is_order(request, clause) or (is_said_of_the_text and not is_complaint)
+
+
 def _add_description(request: Request, scope: Scope, token: Token, weight: float, is_of_the_order: bool) -> None:
     if _is_unknown_name(request, token):
         scope.unknown.append(token)
     if not request.clause_of(token)[0].has("reason") and not has(request.after(token, 1), "tests", "tongue"):
-        scope.cues |= token.cues if is_of_the_order else token.cues - _QUANTIFIERS
+        cues = token.cues if is_of_the_order else token.cues - _QUANTIFIERS
+        is_landmark = has(request.before(token, 3), "beside") and scope.elements  # "the link under the login button"
+        scope.cues |= cues.difference(ELEMENTS) if is_landmark else cues
     if request.describes(token):
         scope.words += words_in(request, token, weight)
 

@@ -50,9 +50,9 @@ def _order_features(request: Request, candidate: Candidate) -> Features:
         "order: wish": has(clause, "wish", "please") or is_request(request, own),
         "order: arrow": any(token.has("arrow") and token.text not in "=>" for token in clause),
         "order: verb": has(clause, *VERBS),
-        "order: becomes": has(clause, "becomes"),
+        "order: becomes": has(clause, "becomes") or (has(clause, "anymore") and candidate.value.has("required")),
         "order: preference": has(clause, "prefer"),
-        "order: calls it new": has(request.before(candidate.value, 6), "fresh") and not has(clause, "seeing"),
+        "order: calls it new": has(request.before(candidate.value, 6), "fresh") and not has(clause, "seeing", "old"),
     }
     strongest = next((name for name, is_there in signs.items() if is_there), "")
     others = [other for other in request.clauses if other is not own and other[0] not in request.spared]
@@ -78,6 +78,7 @@ def _story_features(request: Request, candidate: Candidate) -> Features:
     return {
         "story: seen in the clause": has(clause, "seeing"),
         "story: clicking in the sentence": has(sentence, "clicking"),
+        "story: about the writer's own data": has(clause, "own") or has(everything, "no_rights"),
         "story: malfunction": has(everything, "malfunction"),
         "story: expected and actual": has(everything, "expected"),
         "story: past in the clause": has(clause, "past", "done"),

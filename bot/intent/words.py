@@ -32,7 +32,7 @@ LOOK_AHEAD = 10  # tokens
 _ABBREVIATION = re.compile(r"\b(i\.p\.v|e\.g|z\.B|bijv|max|min|inkl|incl|bzw|ca|etc|enz|usw|a\.u\.b|s\.v\.p)\.$", re.I)
 _WORDLIKE = re.compile(r"(?:[^\W_]|[-'])+|\w(?:\.\w){1,2}|&")
 _HTTP_METHODS = ("PUT", "DELETE", "GET", "POST", "PATCH")
-_DASH = re.compile(r"[–—…]")
+_PAUSE = re.compile("[–—…\u2600-\u2793\U0001f300-\U0001faff]")  # a dash or an emoji
 
 
 @dataclass(eq=False)
@@ -144,6 +144,12 @@ class Words:
         following = self.tokens[token.at + 1 : token.at + 2]
         if token.text.istitle() and previous and previous[0].kind == "word":  # it opens a text that has no quotes
             token.cues -= {"not", "keep", "if", "when", "reason", "but", "except"}
+        if token.has("keep") and any(one.text.endswith("ing") and one.is_content for one in following):  # "keep asking"
+            token.cues.discard("keep")
+        if token.has("excess") and has(following, "saying", "closer", *VERBS):  # "te zijn"
+            token.cues.discard("excess")
+        if has(following, "speaker"):  # "daarna sta ik…" tells, and orders nothing
+            token.cues.difference_update(VERBS)
         if token.has("instead"):
             token.cues -= {"at", "to", "old", "add", "place", "new", "than"}
         if token.has("courtesy", "suggesting", "aside"):
@@ -151,7 +157,9 @@ class Words:
         if token.has("hold", "retract"):
             token.cues -= {"prefer", *VERBS}
         if token.has("wish") or (token.has("change", "optional") and token.has("keep")):
-            token.cues -= {"keep", "perfect"}
+            token.cues -= {"keep", "perfect", "like", "reason", "therefore", "old"}
+        if token.has("courtesy"):
+            token.cues.difference_update(VERBS)
         if token.has(*VERBS) and has(previous, "the", "a") and not has(previous, "relative", "pronoun"):
             token.cues.difference_update(set(VERBS) - {"double", "triple", "half"})
             token.cues.add("noun")
@@ -193,6 +201,8 @@ class Words:
             return False
         if last.text == "\n":  # a label's value may stand on the next line
             return not self._is_value_of_label(last, following)
+        if following.has("to") and following.text.islower() and last.text != ";":  # `change Saved. to Done.`
+            return False
         return last.text in "!?;" or (last.text == "." and not self.text[last.end : last.end + 1].strip())
 
     def _is_value_of_label(self, line_end: Token, following: Token) -> bool:
@@ -204,13 +214,20 @@ class Words:
             return True
         if last.kind == "mark" and last.text == ",":
             return not (self.language == "de" and following.has("relative"))
+        if last.kind == "mark" and last.text == ":":  # a story, and then its order
+            earlier, later = (
+                self.tokens[max(last.at - 5, 0) : last.at],
+                self.tokens[following.at : following.at + LOOK_AHEAD],
+            )
+            is_story = len(words_of(earlier)) == 5 and not has(earlier, *VERBS, "wish", "fresh", "please")
+            return is_story and following.kind != "quote" and has(later, *VERBS, "wish", "please")
         if last.kind == "mark" and last.text == ")":
             opening = next(
                 (one for one in reversed(self.tokens[max(last.at - 4, 0) : last.at]) if one.text == "("), None
             )
             return opening is None
         is_hyphen = following.text == "-" and following.kind == "name" and last.line == following.line
-        return is_hyphen or bool(_DASH.search(self.text, last.end, following.start))
+        return is_hyphen or bool(_PAUSE.search(self.text, last.end, following.start))
 
     def _opens_clause(self, token: Token, clause: list[Token]) -> bool:
         later = self.tokens[token.at + 1 : token.at + LOOK_AHEAD]

@@ -58,6 +58,8 @@ class Layout:
         markers = [
             path for path, manifest in self._manifests.items() if "laravel/framework" in str(manifest.get("require"))
         ] + markers
+        if "'providers':" in str(self._manifests.get("composer.json", {}).get("extra")):  # a package
+            markers.insert(0, "composer.json")
         self.root = (
             re.sub(r"(composer\.json|artisan|bootstrap/app\.php|routes/web\.php)$", "", markers[0]) if markers else ""
         )
@@ -71,7 +73,8 @@ class Layout:
 
         own_paths = [path for path in paths if path.startswith(self.root) and path.endswith(".php")]
         folders = (posixpath.dirname(path) for path in own_paths if path.endswith(("/app.php", "/database.php")))
-        config = next((folder for folder in folders if folder.lower().endswith("config")), self.root + "config")
+        configs = (folder for folder in folders if folder.lower().endswith("config") and "workbench/" not in folder)
+        config = next(configs, self.root + "config")
         for path in own_paths:
             if path.startswith(config + "/"):
                 self.config_files[path[len(config) + 1 : -4].replace("/", ".")] = [path]

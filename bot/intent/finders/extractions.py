@@ -11,6 +11,7 @@ from bot.intent.request import Request
 from bot.intent.scope import Scope, read_scope
 from bot.intent.targets import language_of_text, targets_of
 from bot.intent.words import Token, has
+from bot.laravel.translations import split_key
 from bot.operations import ExtractText, Operation
 from bot.operations.extract_text import Helper
 from bot.source.literals import fold
@@ -125,10 +126,16 @@ def _settings(
     wished = [
         locale
         for token, locale in named
-        if language_of(locale) not in taken and (has(request.clause_of(token), "only") or "/" in token.text)
+        if language_of(locale) not in taken
+        and (has(request.clause_of(token), "only", "text", "tongue") or "/" in token.text)
     ]
     usual = [language_of(locale) for locale in (translations.source_locale, request.graph.application.locale)]
     languages = [language for language in dict.fromkeys(usual) if language not in taken]
+    group = split_key(key)[0]
+    with_group = [
+        one for one in languages if any(translations.files(locale, group) for locale in translations.locales_of(one))
+    ]
+    languages = with_group or languages
     if wished:
         operations.append(new_translation(request, key, wished[0], text))
     elif languages:

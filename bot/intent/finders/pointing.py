@@ -11,9 +11,9 @@ from bot.edits.texts import is_in_shown_role, is_on_screen, matches_in
 from bot.intent.candidates import Candidate, Features, behind_the_best
 from bot.intent.descriptions import is_template, name_terms, nearby_terms, route_terms, terms_in
 from bot.intent.elements import elements_at, elements_named
-from bot.intent.phrases import Phrase, bare_new_texts, is_a_new_element, is_label, quoted_texts
+from bot.intent.phrases import Phrase, bare_new_texts, bare_old_texts, is_a_new_element, is_label, quoted_texts
 from bot.intent.request import Request
-from bot.intent.scope import MATCH, Scope, fit, read_scope
+from bot.intent.scope import MATCH, Scope, Word, fit, read_scope
 from bot.intent.targets import Target, language_of_text
 from bot.intent.words import ELEMENTS, has
 from bot.laravel.pages import shown_by
@@ -81,6 +81,9 @@ def _reading_features(request: Request, new: Phrase, quotes: list[Phrase]) -> Fe
         "pointing: new is a label already": is_label(request.codebase, new.text),
         "pointing: an old text is quoted": any(request.codebase.texts.files_with(quote.text) for quote in others),
         "pointing: another quote": bool(others),
+        "pointing: an old text is written": any(
+            len(old.tokens) > 2 and not old.overlaps(new) for old in bare_old_texts(request)
+        ),
         "pointing: new is bare": not new.is_quoted,
         "pointing: inline": request.line is not None,
         "new is a landmark": has(leading[-3:], "beside", "like", "clicking") and not has(leading[-1:], "to"),
@@ -91,7 +94,7 @@ def _reading_features(request: Request, new: Phrase, quotes: list[Phrase]) -> Fe
 
 def _pointed_at(request: Request, scope: Scope, new: str) -> list[tuple[Shown, Features, frozenset[str]]]:
     """The texts that the request may point at, with the evidence for each and the terms that describe it."""
-    found, rows = [], []
+    found, rows, page_words = [], [], _page_words(request, scope)
     for path, page_terms, distance in _pages(request, scope):
         content = request.codebase.snapshot.read(path) or b""
         for shown in _texts_on(request, scope, path, new):
@@ -104,14 +107,14 @@ def _pointed_at(request: Request, scope: Scope, new: str) -> list[tuple[Shown, F
             found.append((shown, page_terms | own | nearby))
             rows.append(
                 {
-                    "pointing: fit of the page": fit(scope.words, page_terms),
-                    "pointing: share of the page's name": _share(scope, name_terms(path)),
+                    "pointing: fit of the page": fit(page_words, page_terms),
+                    "pointing: share of the page's name": _share(page_words, name_terms(path)),
                     "pointing: fit of the text": min(fit(scope.words, own - page_terms), 2),
                     "pointing: fit of nearby code": min(fit(scope.words, nearby - own - page_terms), 2),
                     "pointing: elements": len(elements & scope.elements) > 1,
                     "pointing: likeness to the new text": fuzz.token_set_ratio(fold(shown.text), fold(new)) / 100,
-                    "pointing: submits": "button" in scope.elements
-                    and "submit" in nearby_terms(request.codebase, shown.place, 3),
+                    "pointing: submits": "button" in scope.elements and "submit" in elements,
+                    "pointing: the page has a route": bool(route_terms(request.codebase, path, is_direct=True)),
                     "pointing: nearness to the page": -distance,
                 }
             )
@@ -138,8 +141,13 @@ def _pointed_at(request: Request, scope: Scope, new: str) -> list[tuple[Shown, F
     ]
 
 
-def _share(scope: Scope, terms: frozenset[str]) -> float:
-    return sum(any(word.sense.get(term, 0) >= MATCH for word in scope.words) for term in terms) / max(len(terms), 1)
+def _page_words(request: Request, scope: Scope) -> list[Word]:
+    """The words that may describe the page: not the "email" of "the email field"."""
+    return [word for word in scope.words if not has([word.token, *request.after(word.token, 1)], "field")]
+
+
+def _share(words: list[Word], terms: frozenset[str]) -> float:
+    return sum(any(word.sense.get(term, 0) >= MATCH for word in words) for term in terms) / max(len(terms), 1)
 
 
 def _pages(request: Request, scope: Scope) -> list[tuple[str, frozenset[str], int]]:
@@ -157,7 +165,9 @@ def _pages(request: Request, scope: Scope) -> list[tuple[str, frozenset[str], in
     if not scope.elements:
         return []
     pages = codebase.part("pages", lambda _: _all_pages(codebase))
-    scores = {path: fit(scope.words, terms) + _share(scope, name_terms(path)) for path, terms in pages.items()}
+    words = _page_words(request, scope)
+    fitting = {path: found for path, terms in pages.items() if (found := fit(words, terms))}
+    scores = {path: found + _share(words, name_terms(path)) for path, found in fitting.items()}
     best = sorted((path for path in scores if scores[path] >= MATCH), key=lambda path: -scores[path])[:MOST_PAGES]
     found = {path: (path, pages[path], 0) for path in best}
     for path in best[:2]:

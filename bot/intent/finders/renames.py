@@ -108,12 +108,16 @@ def _features(request: Request, kind: str, old: Token, new: Token) -> Features:
             request.tokens, "rename", "name", "move", "arrow", "becomes", "change", "saying"
         ),
         "rename: moved view": kind == "view" and has(clause, "move"),
+        "rename: about translating": has(clause, "key", "translation", "hardcoded"),
         "rename: kind is said": has(around_old, kind) or has(clause, kind),
         "rename: other kind is said": has(around_old, other_kind) and not has(around_old, kind),
         "rename: said to be something else": has(request.before(old, 3), "key", "config", "middleware", "field"),
         "rename: new is introduced": has(leading[-2:], "to", "name", "becomes", "saying", "rename", "new")
         or has(request.after(new, 2), "saying", "rename", "instead")
         or is_listed,
+        "rename: new is in no order": not has(
+            clause, "rename", "change", "move", "wish", "please", "arrow", "becomes", "fresh", "prefer"
+        ),
         "rename: same clause": old.clause == new.clause,
         "rename: another name between": bool(names_between)
         and not is_listed

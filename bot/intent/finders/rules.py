@@ -144,6 +144,8 @@ def _match(
     subject_fit = fit(rest, field.subject)
     is_together = len(naming) < 2 or max(token.at for token in naming) - min(token.at for token in naming) <= 4
     coverage = 1.0 if exact else sum(confidence for confidence, _ in found) / len(matches)
+    if is_upload and subject_fit:  # a size can only be about the subject's file, whatever that is called
+        coverage = max(coverage, 0.8)
     unnamed = [term for term in field.subject if not any(word.sense.get(term, 0) >= MATCH for word in rest)]
     features = {
         "rule: field is named": coverage,
@@ -152,7 +154,7 @@ def _match(
         "rule: field is spelt as code": bool(
             exact and (exact.kind != "word" or has(request.around(exact, 1), "field"))
         ),
-        "rule: field is named in part": not exact and len(found) < len(matches),
+        "rule: field is named in part": not exact and len(found) < len(matches) and not is_upload,
         "rule: field is named in the order": any(token.clause == value.clause for token in naming),
         "rule: field is named in the sentence": any(token.sentence == value.sentence for token in naming),
         "rule: field's words are apart": -float(not is_together),
@@ -326,6 +328,7 @@ def _demand_features(request: Request, demand: Demand, sites: list[Site], stated
         or request.wants("length"),
         "rule: has such a limit": limits != {None},
         "rule: counts other things": counted is not None
+        and nature_of(sites[0].rule) != "array"
         and not any(term in sense for sense in request.senses(counted) for term in terms_in(sites[0].rule.field)),
         "amount is the present value": bool(others)
         and limits <= {amount.value, amount.in_unit(KILOBYTE)} - {None}

@@ -45,7 +45,11 @@ def candidates(request: Request) -> Iterator[Candidate]:
                 request,
                 scope,
                 meant,
-                NewValue(meant.anchor, None, {"setting: no value": True}),
+                NewValue(
+                    meant.anchor,
+                    None,
+                    {"setting: no value": True, "setting: no value, but an amount": bool(request.amounts)},
+                ),
                 [],
                 note("value_needed", key=meant.setting.key),
             )
@@ -118,11 +122,12 @@ def _described(request: Request, scope: Scope, named: list[Meant]) -> list[Meant
         coverage = sum(best.get(term, 0) for term in known.leaf) / max(len(known.leaf), 1)
         if coverage >= 0.3 and all(meant.setting != known.setting for meant in named):
             rows.append((known, coverage, fit(words, known.leaf), fit(words, known.group)))
-    found = []
+    found, said = [], " ".join(plain_words(request.text))
     for known, coverage, own, group in sorted(rows, key=lambda row: -sum(row[1:]))[:MOST_DESCRIBED]:
         comment = terms_in(known.setting.comment(request.codebase)) - known.leaf - known.group
         features = {
             "setting: described": True,
+            "setting: its key is said in words": " ".join(plain_words(known.setting.key)) in said,
             "setting: share of the name": coverage,
             "setting: words of the name": min(own, 3),
             "setting: words of the group": min(group, 2),

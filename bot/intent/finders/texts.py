@@ -8,6 +8,7 @@ from bot.core import limits
 from bot.core.notes import RefusedError, note
 from bot.intent.candidates import Candidate, Features
 from bot.intent.companions import with_companions
+from bot.intent.keys import key_tokens
 from bot.intent.phrases import (
     Phrase,
     bare_new_texts,
@@ -85,7 +86,8 @@ def _is_worth_trying(request: Request, old: Phrase, new: Phrase) -> bool:
     """A single bare word of the application is everywhere in people's prose, so it needs a link to the new text."""
     sentence = [token for token in request.sentence_of(new.first) if token not in (*old.tokens, *new.tokens)]
     rewording = ("change", "rename", "saying", "arrow", "becomes", "instead", "fresh", "prefer", "typo")
-    if not new.is_quoted and not has(sentence, *rewording):
+    is_wished = len(old.tokens) > 1 and has(sentence, "wish", "please")
+    if not (new.is_quoted or is_wished or has(sentence, *rewording)):
         return False
     if old.is_quoted or len(old.tokens) > 1:
         return True
@@ -101,7 +103,15 @@ def _gap(request: Request, old: Phrase, new: Phrase) -> list[Token]:
 
 def _lead_in(request: Request, phrase: Phrase, count: int) -> list[Token]:
     """The words before a text, past any "the text" or "the button"."""
-    words = words_of(request.before(phrase.first, count + 3))
+    words = request.before(phrase.first, count + 3)
+    colons = [at for at, token in enumerate(words[:-1]) if token.text == ":"]
+    words = words_of(words[colons[-1] :] if colons else words)
+    if (
+        len(words) > 1
+        and request.tokens[phrase.first.at - 1].text == ":"
+        and not has(words[-3:], "old", "new", "text", "instead", "saying")
+    ):
+        return []  # a heading, which says nothing of this text
     while words and words[-1].has("the", "text", *ELEMENTS) and not words[-1].has("instead", "to", "new"):
         words.pop()
     return words[-count:]
@@ -116,6 +126,8 @@ def _pair_features(request: Request, old: Phrase, new: Phrase) -> Features:
     is_contrast = has(before_old[-1:], "instead", "not") or (has(before_old[-1:], "than") and not is_forward)
     is_described_typo = is_typo and is_alike and has(gap, "instead")
     is_landmark = has(before_old, "beside", "like", "clicking") and not has(before_old, "instead")
+    is_listed = _are_partners(request, old, new)
+    keys = [token for token in key_tokens(request) if not request.subjects(token, "key")]
     links = {
         "link: instead": (is_contrast and not has(before_new[-1:], "instead")) or is_described_typo,
         "link: arrow": is_forward and len(gap) <= 3 and has(gap, "arrow"),
@@ -132,33 +144,82 @@ def _pair_features(request: Request, old: Phrase, new: Phrase) -> Features:
     return {
         next(name for name, is_there in links.items() if is_there): True,
         "texts are listed together": len(gap) == 1 and gap[0].has("and", "or"),
-        "another quote between": any(token.kind == "quote" for token in gap),
+        "another quote between": any(token.kind == "quote" for token in gap) and not is_listed,
         "far apart": len(gap) > 25,
         "old is marked old": has(_lead_in(request, old, 3), "old"),
+        "old is in a list, and new not its partner": not is_listed
+        and _is_in_a_list(request, old)
+        and _is_in_a_list(request, new),
+        "old is in brackets": old.first.is_aside and not new.first.is_aside and old.last.clause == new.first.clause,
         "old is marked new": has(before_old[-1:], "to", "saying", "prefer") and not has(before_old[-1:], "at", "old"),
         "old is a landmark": is_landmark and old.last.clause == new.first.clause,
         "old is a landmark in the story": is_landmark and old.last.clause != new.first.clause,
         "old is spared": old.first in request.spared and not is_contrast,
         "new is introduced": has(before_new, "to", "saying", "new", "prefer", "becomes", "rename")
         or has(request.after(new.last, 3), "saying", "prefer", "instead"),
-        "new is the one to go": has(before_new[-1:], "instead", "not") and not (is_typo and is_alike),
+        "new is the one to go": (
+            has(before_new[-1:], "instead", "not") or (has(before_new[-1:], "than") and has(before_old, "prefer"))
+        )
+        and not (is_typo and is_alike),
         "new is marked old": has(before_new[-1:], "old") and not has(before_new, "wish", "to", "new"),
         "new is a landmark": has(before_new[-2:], "beside", "like", "clicking") and not has(before_new, "to"),
         "new is a new element": is_a_new_element(request, new),
         "new is a label already": is_label(request.codebase, new.text),
         "new is code": new.first.is_code and not new.text[:1].isupper(),
+        "new is a sibling of old": not is_alike and _are_siblings(request, old, new),
+        "new mends a part of old": old.text[0].isupper()
+        and new.text[:1].islower()
+        and len(new.text) < 0.8 * len(old.text)
+        and fuzz.partial_ratio(old.text, new.text) >= ALIKE,
+        "a piece of old is meant": " " in old.text
+        and any(
+            token.has("piece") and has(request.before(token, 1), "first", "second", "third", "last")
+            for token in own_clause
+        ),
+        "partners in two lists": is_listed,
         "texts are alike": is_alike,
         "a typo": is_typo and is_alike,
         "a typo, but old is the usual spelling": is_described_typo and _count(request, old) > _count(request, new) > 0,
         "old is bare": not old.is_quoted,
         "old is one bare word": not old.is_quoted and len(old.tokens) == 1,
+        "old is one bare word, announced": not old.is_quoted
+        and len(old.tokens) == 1
+        and has(request.before(old.first, 1), "text", "change", "rename", *ELEMENTS),
         "new is bare": not new.is_quoted,
         "new is bare beside quotes": not new.is_quoted and old.is_quoted,
         "new is bare and lower case": not new.is_quoted and new.text[0].islower() and not old.text[0].islower(),
         "new is bare and may go on": not new.is_quoted and _may_go_on(request, new),
-        "a quote of the order is unused": any(token.kind == "quote" for token in own_clause),
+        "a quote of the order is unused": any(token.kind == "quote" and not token.is_aside for token in own_clause)
+        and not is_listed,
+        "a new key is named with old": any(token in keys for token in request.sentence_of(old.first))
+        and not has(own_clause, "instead", "arrow"),
         "renames a text": has(own_clause, *VERBS, "saying"),
     }
+
+
+def _is_in_a_list(request: Request, phrase: Phrase) -> bool:
+    """Whether it is one of `"A" and "B"`, with nothing that links either to a text of its own."""
+    for side in (request.before(phrase.first, 3)[::-1], request.after(phrase.last, 3)):
+        if len(side) > 1 and side[0].has("and") and side[1].kind == "quote":
+            return True
+    return False
+
+
+def _are_partners(request: Request, old: Phrase, new: Phrase) -> bool:
+    """In `make "A" and "B" into "C" and "D"`, A goes with C and B with D."""
+    quotes = request.of_kind("quote")
+    if len(quotes) != 4 or not (old.is_quoted and new.is_quoted):
+        return False
+    are_lists = all(_is_in_a_list(request, Phrase(quote.text, (quote,))) for quote in quotes)
+    return are_lists and quotes.index(new.first) == quotes.index(old.first) + 2
+
+
+def _are_siblings(request: Request, old: Phrase, new: Phrase) -> bool:
+    """Two labels of one file, such as two statuses: then the request is more likely about a record or a fault."""
+    texts = request.codebase.texts
+    return is_label(request.codebase, new.text) and not set(texts.files_with(old.text)).isdisjoint(
+        one.path for one in texts.containing(new.text) if fold(one.text.value) == fold(new.text)
+    )
 
 
 def _count(request: Request, phrase: Phrase) -> int:
@@ -222,6 +283,7 @@ def _translations(request: Request, old: Phrase, new: Phrase, scope: Scope) -> l
         return [
             (Placement([], old.text, {"only target": True}, frozenset()), [SetTranslation(old.text, locale, new.text)])
         ]
+    is_there = is_there and not any(_key_of(target) == old.text for target in targets)
     if is_there or language_of(locale) == language_of(translations.source_locale):
         return []
     return [

@@ -89,18 +89,21 @@ def _for_texts(
         "translation: locale is named": bool(named),
         "translation: is mentioned": request.wants("translation", "translate"),
         "translation: text is introduced": is_introduced or has(request.after(text.last, 2), "saying", "add", "change"),
-        "translation: text is marked old": has(leading[-2:], "old", "seeing") and not has(leading, "wish", "to"),
+        "translation: text is marked old": has(leading[-2:], "old", "seeing")
+        and not has(request.clause_of(text.first), "wish", "to"),
         "translation: text is bare": not text.is_quoted,
-        "translation: text is hard-coded": any(
-            not one.key and fold(one.text.value) == fold(text.text)
-            for one in request.codebase.texts.containing(text.text)
-        )
-        and not held,
+        "translation: text is hard-coded": not held and any(_is_hard_coded(request, one) for one in (*texts, *others)),
     }
     operations: list[Operation] = [new_translation(request, key.text, locale, one.text) for one, locale in given]
     used = [*(token for other in others for token in other.tokens), *(token for token, _ in named)]
     slots = [token for one, _ in given for token in one.tokens]
     yield _candidate(key, text.first, [] if doubt else operations, slots, features, doubt, used)
+
+
+def _is_hard_coded(request: Request, text: Phrase) -> bool:
+    """Whether a template has this text: as a whole label, or as one of its sentences."""
+    found = [one.text.value for one in request.codebase.texts.containing(text.text) if not one.key]
+    return any(fold(value) == fold(text.text) or text.text.endswith(".") for value in found)
 
 
 def _candidate(
