@@ -31,7 +31,9 @@ def key_tokens(request: Request) -> list[Token]:
         is_in_a_group = token.text.partition(".")[0] in request.graph.translations.group_of.values()
         is_translated = request.wants("translation", "hardcoded", "key", "translate")
         is_new = has_shape and (is_announced or (not is_something_else and (is_in_a_group or is_translated)))
-        if request.subjects(token, "key") or is_new:
+        # In `messages.Sign Up` the key goes on after the space.
+        goes_on = any(word.text.istitle() and word.kind == "word" for word in request.after(token, 1))
+        if request.subjects(token, "key") or (is_new and not (goes_on and token.kind == "name")):
             found.append(token)
     return found
 

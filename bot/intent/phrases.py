@@ -60,6 +60,8 @@ def is_a_new_element(request: Request, phrase: Phrase) -> bool:
     """Whether the text is for something that is not there yet: `a "Copy" button`, `a second link, "Help"`."""
     sentence = [token for token in request.sentence_of(phrase.first) if token not in phrase.tokens]
     for article in (token for token in sentence if token.has("a") and -2 <= phrase.first.at - token.at <= 8):
+        if has(request.before(article, 1), "wh", "relative"):  # "whoever opens a message sees…"
+            continue
         named = request.after(article, 3)
         thing = next((token for token in named if token.has(*_THINGS) and token not in phrase.tokens), None)
         # In "the button needs a new label" it is only the text that is new.
@@ -157,8 +159,12 @@ def _may_open_a_text(request: Request, token: Token) -> bool:
         is_set_off = previous.end < token.start or previous.has("arrow")
         return is_set_off and token.text[0].isalpha() and (token.text[0].isupper() or not token.is_filler)
     if not token.text[0].isupper():
-        is_replacement = has(request.before(token, 8), "change", "typo") or has(request.after(token, 2), "saying")
-        return bool(previous and previous.has("to", "wish")) and is_replacement and token.is_content
+        is_replacement = has(request.before(token, 8), "change") or has(request.after(token, 2), "saying")
+        is_mended = has(request.sentence_of(token), "typo")
+        is_introduced = has(request.before(token, 1), "to", "wish") or (
+            is_mended and has(request.before(token, 2), "wish")
+        )
+        return is_introduced and (is_replacement or is_mended) and token.is_content
     if previous and previous.clause == token.clause and previous.has(*_INTRODUCING, "change", "pronoun"):
         return True
     is_after_a_word = previous is None or not previous.text[:1].isupper()

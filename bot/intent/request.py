@@ -9,7 +9,7 @@ from bot.core.notes import Place
 from bot.intent.amounts import Amount, amounts_in
 from bot.intent.lexicon import language_in, region_in
 from bot.intent.mood import spared_tokens
-from bot.intent.words import ELEMENTS, Token, Words, has
+from bot.intent.words import ELEMENTS, Stretch, Token, Words, has
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.mentions import Mention
 from bot.retrieval.pictures import recognise
@@ -36,6 +36,7 @@ class Request(Words):
         self.codebase, self.graph, self.line = codebase, codebase.graph, line
         self.picture = recognise(seen, codebase)
         self.spared = spared_tokens(self)
+        self._wanted = Stretch([token for token in self.tokens if token not in self.spared])
         self._subjects: dict[Token, list[Subject]] = {}
         self._senses: dict[Token, list[Sense]] = {}
 
@@ -45,7 +46,7 @@ class Request(Words):
 
     def wants(self, *cues: str) -> bool:
         """Whether the request has one of these cues, outside what it spares."""
-        return any(token.has(*cues) and token not in self.spared for token in self.tokens)
+        return has(self._wanted, *cues)
 
     def subjects(self, token: Token, *kinds: str) -> list[Subject]:
         """What the token names in the repository."""

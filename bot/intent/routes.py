@@ -75,7 +75,7 @@ def _resource(request: Request, token: Token) -> list[Route]:
     actions = {
         word.text
         for word in request.sentence_of(token)
-        if word not in request.spared and word.is_content or word.is_code
+        if (word not in request.spared and word.is_content) or word.is_code
     }
     actions |= {word.text for word in request.sentence_of(token) if has(request.before(word, 3), "only")}
     routes = [route for route in routes if route.resource_method in actions] or routes

@@ -178,6 +178,8 @@ def _is_the_wanted_language(request: Request, token: Token) -> bool:
     clause = request.clause_of(token)
     if not language_in(token.cues) or len(words_of(clause)) <= 3:
         return True
+    if has(request.after(token, 1), "translation") and not clause[0].has("reason"):
+        return True
     if clause[0].has("reason") or any(word.is_content and word.kind == "word" for word in request.after(token, 1)):
         return has(request.before(token, 2), "at") and not clause[0].has("reason")
     is_complaint = has(request.before(token, 6), "seeing") or (

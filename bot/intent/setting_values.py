@@ -58,6 +58,8 @@ def new_values(request: Request, setting: Setting, anchor: Token | None) -> Iter
     if anchor and "=" in anchor.text:
         yield NewValue(anchor, _literal(anchor.text.partition("=")[2]), {"value is assigned": True})
         return
+    is_text = setting.entry.text is not None and (_number(present) is None or bool(request.of_kind("quote")))
+    takes_text = is_text or present in ("", "null")
     is_number = _number(present) is not None or present in ("", "null") or "*" in present
     if is_number:
         yield from _amounts(request, setting, present)
@@ -75,9 +77,8 @@ def new_values(request: Request, setting: Setting, anchor: Token | None) -> Iter
         if (is_constant and present.lower() not in ("true", "false")) or token.text.lower() == "null":
             if request.language != "de" or has(request.before(token, 1), "to"):
                 yield NewValue(token, _literal(token.text), _word_features(request, token, present))
-        elif (setting.entry.text is not None and _number(present) is None) or present in ("", "null"):
-            if (text := _text(request, setting, token)) is not None:
-                yield NewValue(token, text, _word_features(request, token, present), _repeats(request, present))
+        elif takes_text and (text := _text(request, setting, token)) is not None:
+            yield NewValue(token, text, _word_features(request, token, present), _repeats(request, present))
 
 
 def _literal(text: str) -> Value:

@@ -63,7 +63,17 @@ class Token:
         return self.kind in ("name", "word", "url") or (self.kind == "quote" and " " not in self.text.strip())
 
 
+class Stretch(list[Token]):
+    """A clause, sentence or text whose cues are final, so that asking for one costs nothing however long it is."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        super().__init__(tokens)
+        self.cues = {cue for token in tokens for cue in token.cues}
+
+
 def has(tokens: Iterable[Token], *cues: str) -> bool:
+    if isinstance(tokens, Stretch):
+        return not tokens.cues.isdisjoint(cues)
     return any(token.has(*cues) for token in tokens)
 
 
@@ -87,6 +97,9 @@ class Words:
         self.clauses: list[list[Token]] = []
         self.sentences: list[list[Token]] = []
         self._divide()
+        self.tokens = Stretch(self.tokens)
+        self.clauses = [Stretch(clause) for clause in self.clauses]
+        self.sentences = [Stretch(sentence) for sentence in self.sentences]
 
     def before(self, token: Token, count: int) -> list[Token]:
         """The tokens just before this one, within its clause."""
@@ -144,8 +157,12 @@ class Words:
         following = self.tokens[token.at + 1 : token.at + 2]
         if token.text.istitle() and previous and previous[0].kind == "word":  # it opens a text that has no quotes
             token.cues -= {"not", "keep", "if", "when", "reason", "but", "except"}
-        if token.has("keep") and any(one.text.endswith("ing") and one.is_content for one in following):  # "keep asking"
+        if token.has("keep") and any(_is_a_gerund(word) for word in following):  # "keeps asking"
             token.cues.discard("keep")
+        if token.has("text") and previous and any(cue.startswith("number:") for cue in previous[0].cues):
+            token.cues.discard("change")  # "één regel" is a line, where "regel dat" is an order
+        if token.has("becomes") and token.has("seeing") and token.text.endswith("en"):  # "moet … krijgen"
+            token.cues.discard("seeing")
         if token.has("excess") and has(following, "saying", "closer", *VERBS):  # "te zijn"
             token.cues.discard("excess")
         if has(following, "speaker"):  # "daarna sta ik…" tells, and orders nothing
@@ -257,6 +274,10 @@ class Words:
         links_again = has(later[1:], "to", "instead") and any(token.kind in values for token in later[1:])
         is_second_of_a_list = earlier[-1].kind == "quote" and not has(earlier[-4:], "to", "wish", "becomes", "instead")
         return is_complete and not is_second_of_a_list and (has(later[1:], "wish", "becomes") or links_again)
+
+
+def _is_a_gerund(token: Token) -> bool:
+    return token.text.endswith("ing") and (token.is_content or token.has("seeing"))
 
 
 def _other_languages(tokens: list[Token], language: Language) -> tuple[Language, ...]:

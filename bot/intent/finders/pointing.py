@@ -166,8 +166,8 @@ def _pages(request: Request, scope: Scope) -> list[tuple[str, frozenset[str], in
         return []
     pages = codebase.part("pages", lambda _: _all_pages(codebase))
     words = _page_words(request, scope)
-    fitting = {path: found for path, terms in pages.items() if (found := fit(words, terms))}
-    scores = {path: found + _share(words, name_terms(path)) for path, found in fitting.items()}
+    fitting = {path: fit(words, terms) for path, terms in pages.items()}
+    scores = {path: score + _share(words, name_terms(path)) for path, score in fitting.items() if score}
     best = sorted((path for path in scores if scores[path] >= MATCH), key=lambda path: -scores[path])[:MOST_PAGES]
     found = {path: (path, pages[path], 0) for path in best}
     for path in best[:2]:

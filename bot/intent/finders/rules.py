@@ -244,6 +244,8 @@ def operations_for(request: Request, demand: Demand, sites: list[Site], is_lengt
 def _candidates_for(request: Request, scope: Scope, demand: Demand, meant: Meant) -> Iterator[Candidate]:
     """One for all the field's places. Where an admin panel has rules of its own, also one for each side."""
     sites = _where_it_counts(request, demand, _wanted_sites(request, scope, meant.field.sites))
+    if demand.amount and has(request.clause_of(demand.value), "raise"):  # where there is no limit, none can go up
+        sites = [site for site in sites if site.rule.has("min" if demand.name == "min" else "max")] or sites
     sides = [[site for site in sites if site.is_in_a_panel == is_panel] for is_panel in (True, False)]
     limits = [{limit_of(site.rule, "min" if demand.name == "min" else "max") for site in side} for side in sides]
     is_divided = all(sides) and demand.amount is not None and limits[0] != limits[1]

@@ -1,6 +1,7 @@
 """Replace this text by that one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rapidfuzz import fuzz
 
@@ -269,6 +270,11 @@ def _translations(request: Request, old: Phrase, new: Phrase, scope: Scope) -> l
     locales = scope.locales[:1] or ([request.language] if is_translating else [])
     if not locales and request.wants("translation"):
         locales = [locale for token in request.tokens for locale in request.locales(token)[:1]]
+    of_a_translation = [token for token in request.tokens if has(request.after(token, 1), "translation")]
+    asked = [locale for token in of_a_translation for locale in request.locales(token)[:1]]
+    if len(asked) == 1:  # "It is still in English. Add the Dutch translation"
+        scope = replace(scope, locales=asked)
+        locales = asked
     if not locales or len({language_of(locale) for locale in scope.locales}) > 1:
         return []
     locale = next(iter(translations.locales_of(locales[0])), locales[0]) if not scope.locales else locales[0]
@@ -279,7 +285,10 @@ def _translations(request: Request, old: Phrase, new: Phrase, scope: Scope) -> l
         if _key_of(target) and (not scope.keys or target.key in scope.keys)
     }
     is_there = any(language_of(locale_of(target.path)) == language_of(locale) for target in targets)
-    if not targets and request.wants("translation") and request.wants("add"):  # a sentence that is its own new key
+    is_used_as_key = not keyed and old.text in request.graph.symbols.names("key")
+    is_new_key = not targets and request.wants("translation") and request.wants("add")
+    if is_new_key or (is_used_as_key and language_of(locale) != language_of(translations.source_locale)):
+        # A sentence that is its own key.
         return [
             (Placement([], old.text, {"only target": True}, frozenset()), [SetTranslation(old.text, locale, new.text)])
         ]
