@@ -6,9 +6,11 @@ from hypothesis import HealthCheck, settings
 
 from bot.core.comments import Command
 from bot.core.language import detect_language
+from bot.core.outcomes import Question
 from bot.flows.libraries import Libraries
 from bot.flows.workshop import Workshop
 from bot.git.repository import Repository
+from bot.operations import restored
 from config.settings import Settings
 from tests.support.browser import open_browser
 from tests.support.forge import MELDINGEN, Forge, new_clone
@@ -139,3 +141,11 @@ def browser():
     driver = open_browser()
     yield driver
     driver.quit()
+
+
+def respond_or_confirm(codebase, text):
+    """The outcome; for a request near the threshold, that of Smid's first option."""
+    outcome = respond(codebase, text)
+    if isinstance(outcome, Question) and outcome.options:
+        return Workshop(codebase, "en", Settings()).draft(restored(outcome.options[0].operations))
+    return outcome

@@ -60,7 +60,9 @@ def test_the_dashboard(forge, project, smid, browser):
     assert "meldingen.velden" in find(browser, ".graph")[0].text
 
     sign_in(browser, forge.ivo, smid)
-    assert project.name not in page_text(browser) and "Onthoud" not in page_text(browser)
+    assert project.name not in page_text(browser) and job_page not in [
+        link.get_attribute("href") for link in find(browser, "a")
+    ]
     for page in (job_page, routes_page):
         browser.get(page)
         sees(browser, "404")
@@ -78,7 +80,9 @@ def test_the_dashboard(forge, project, smid, browser):
     )
     forge.admin("PUT", f"/teams/{group['id']}/members/cor")
     sign_in(browser, coder, smid)
-    assert project.name in page_text(browser) and "Onthoud" not in page_text(browser)
+    assert project.name in page_text(browser) and job_page not in [
+        link.get_attribute("href") for link in find(browser, "a")
+    ]
     browser.get(job_page)
     sees(browser, "404")
 

@@ -4,7 +4,7 @@ import pytest
 
 from bot.core.comments import Command
 from bot.core.outcomes import Question
-from tests.conftest import respond
+from tests.conftest import respond, respond_or_confirm
 from tests.test_edits import FIELDS, REQUEST, V, added
 
 INDEX, CREATE, EDIT = (f"{V}meldingen/{name}.blade.php" for name in ("index", "create", "edit"))
@@ -89,7 +89,7 @@ def test_what_is_left_open_is_asked(app, text):
 def test_the_field_is_the_one_that_is_spelt_out(open_app, text, line):
     rules = "logs=array logs.*.log=max:9 limit=integer|max:9 q=min:3 level=string zip=max:9 postcode=max:9"
     listed = ["'{}' => '{}'".format(*rule.split("=")) for rule in rules.split()]
-    assert added(respond(with_rules(open_app, LogRequest=listed), text)) == {"app/LogRequest.php": [line]}
+    assert added(respond_or_confirm(with_rules(open_app, LogRequest=listed), text)) == {"app/LogRequest.php": [line]}
 
 
 def test_a_limit_that_stays_is_not_the_new_one(open_app):
@@ -151,7 +151,7 @@ def test_a_locale_code_that_is_also_a_word(app):
 @pytest.mark.parametrize(
     ("text", "locales"),
     [
-        ('Please add it: "Yes" in English, "Ja" in Dutch. The key is auth.yes.', ["en", "nl"]),
+        ('Please add it: "Yes" in English, "Ja" in Dutch. The translation key is auth.yes.', ["en", "nl"]),
         ('auth.remember heeft in het Indonesisch een tikfout. De juiste tekst is "Ingat"', ["id"]),
         ('Norwegian users still get English for auth.remember. The translation is "Husk meg".', ["nb_NO"]),
         ('"Lama" moet "Baru" worden op /login, in alle talen', ["id", "is", "it", "nb_NO"]),
@@ -173,7 +173,9 @@ def test_a_text_in_a_mail_is_not_the_one_on_its_page(open_app):
 
 def test_part_of_a_paragraph_moves_to_a_key_that_nothing_has(open_app):
     codebase = open_app({V + "mail/a.blade.php": "Dag.\n\nDe rekening volgt nog.\n"})
-    assert V + "mail/a.blade.php" in added(respond(codebase, 'Pull "De rekening volgt nog." into meldingen.volgt'))
+    assert V + "mail/a.blade.php" in added(
+        respond_or_confirm(codebase, 'Pull "De rekening volgt nog." into meldingen.volgt')
+    )
 
 
 def test_a_method_that_returns_one_fields_rules(open_app):

@@ -120,10 +120,10 @@ def test_an_age_is_no_length(open_app):
 
 
 def test_a_password_length_goes_to_the_policy(open_app):
-    provider = "<?php class Rules { function boot() {\nPassword::defaults(fn () => Password::min(8));\n} }"
-    files = rules(password="['required', Password::defaults()]") | {"app/Providers/Rules.php": provider}
-    outcome = respond(open_app(files), "Passwords must be at least 12 characters")
-    assert added(outcome) == {"app/Providers/Rules.php": ["Password::defaults(fn () => Password::min(12));"]}
+    codebase = open_app(rules(password="['required', Password::defaults()]"))
+    outcome = respond(codebase, "Passwords must be at least 14 characters")
+    policy = "Password::defaults(fn () => Password::min(14)->numbers());"
+    assert added(outcome) == {"app/Providers/AppServiceProvider.php": [policy]}
 
 
 def test_a_limit_moves_in_the_script_too(open_app):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bot.core.outcomes import Question
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice
-from tests.conftest import respond
+from tests.conftest import respond, respond_or_confirm
 from tests.test_edits import FIELDS, REQUEST, V, added
 
 RULES = """<?php class {0}Controller {{
@@ -216,7 +216,9 @@ def test_a_route_that_laravel_itself_names_gets_a_remark(app):
 
 def test_two_places_in_words_are_both_changed(open_app):
     files = {V + "account/kop.blade.php": "<h2>Geblokkeerd</h2>", V + "account/menu.blade.php": "<a>Geblokkeerd</a>"}
-    outcome = respond(open_app(files), 'Replace "Geblokkeerd" with "Stil" in the sidebar as well as the heading')
+    outcome = respond_or_confirm(
+        open_app(files), 'Replace "Geblokkeerd" with "Stil" in the sidebar as well as the heading'
+    )
     assert added(outcome).keys() == files.keys()
 
 

@@ -37,7 +37,8 @@ def amend(request: Request, before: list[Operation], keys: list[str], is_asked_f
     is_addition = _adds(request) or request.line is not None
     subjects = {operation.subject for operation in before}
     is_corrected = any(operation.subject in subjects for operation in own.operations) or request.wants("rather")
-    is_pointing_at_a_part = len(quoted_texts(request)) == 1 and not _adds(request) and _corrected(request, before)
+    has_one_text = len(quoted_texts(request)) == 1 and not _adds(request)
+    is_pointing_at_a_part = has_one_text and _corrected(request, before) not in (None, before)
     if own.operations and not is_pointing_at_a_part:
         return Reading(merged(before, own.operations), [], None) if is_addition or is_corrected else None
     steps: list[Step] = [_corrected, _with_fewer_parts, partial(_translated, keys=keys, is_asked_for=is_asked_for)]

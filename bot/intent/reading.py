@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from bot.core import limits
 from bot.core.notes import Note, RefusedError, note
 from bot.core.outcomes import MOST_OPTIONS, Option, Question
@@ -70,6 +72,8 @@ def decide(request: Request, candidates: list[Candidate], model: Model) -> Readi
         else:
             operations = merged(operations, best.operations)
             remarks += best.remarks
+    if operations:  # a part that may not be meant at all must not hold up those that are sure
+        points = [_with_way_out(point) for point in points]
     unread = unread_parts(request, [ranked[0].candidate for ranked in parts])
     if unread and (operations or any(point.options for point in points)):
         texts = list(dict.fromkeys(request.source_of(part)[:200] for part in unread))[:MOST_UNREAD_PARTS]
@@ -77,6 +81,12 @@ def decide(request: Request, candidates: list[Candidate], model: Model) -> Readi
     if not points:
         return Reading(operations, remarks, None)
     return Reading([], [], Question(points[0].notes, points[0].options, stored(operations), points[1:]), bool(unread))
+
+
+def _with_way_out(point: Question) -> Question:
+    if len(point.options) != 1:
+        return point
+    return replace(point, options=[*point.options, Option(note("option_without"), [], [])])
 
 
 def _parts(request: Request, candidates: list[Candidate], model: Model) -> list[list[Ranked]]:

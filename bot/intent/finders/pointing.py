@@ -85,7 +85,7 @@ def _reading_features(request: Request, new: Phrase, quotes: list[Phrase]) -> Fe
             len(old.tokens) > 2 and not old.overlaps(new) for old in bare_old_texts(request)
         ),
         "pointing: new is bare": not new.is_quoted,
-        "pointing: inline": request.line is not None,
+        "pointing: inline": request.line is not None or request.picture is not None,
         "new is a landmark": has(leading[-3:], "beside", "like", "clicking") and not has(leading[-1:], "to"),
         "new is a new element": is_a_new_element(request, new),
         "new is code": new.first.is_code and not new.text[:1].isupper(),

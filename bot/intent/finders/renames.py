@@ -25,8 +25,15 @@ def candidates(request: Request) -> Iterator[Candidate]:
         for new in names:
             if new.text == old.text or (new.at < old.at and not has(request.before(old, 3), "instead")):
                 continue
+            if new.sentence != old.sentence and _is_renamed_itself(request, new):
+                continue
             for kind, name in meanings or _unknown(request, old):
                 yield _candidate(request, kind, name, old, new, len(meanings))
+
+
+def _is_renamed_itself(request: Request, name: Token) -> bool:
+    following = request.after(name, 2)
+    return len(following) == 2 and following[0].has("to") and following[1].kind == "name"
 
 
 def _may_be_a_name(request: Request, token: Token) -> bool:

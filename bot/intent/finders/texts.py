@@ -187,7 +187,7 @@ def _pair_features(request: Request, old: Phrase, new: Phrase) -> Features:
         and len(old.tokens) == 1
         and has(request.before(old.first, 1), "text", "change", "rename", *ELEMENTS),
         "new is bare": not new.is_quoted,
-        "new is bare beside quotes": not new.is_quoted and old.is_quoted,
+        "new is bare beside quotes": not new.is_quoted and old.is_quoted and not (len(gap) == 1 and gap[0].has("to")),
         "new is bare and lower case": not new.is_quoted and new.text[0].islower() and not old.text[0].islower(),
         "new is bare and may go on": not new.is_quoted and _may_go_on(request, new),
         "a quote of the order is unused": any(token.kind == "quote" and not token.is_aside for token in own_clause)
