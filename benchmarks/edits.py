@@ -18,8 +18,8 @@ from benchmarks.cases import cases_by_commit
 from benchmarks.measuring import compare, median_seconds
 from bot.core.comments import Command
 from bot.core.language import detect_language
+from bot.dialogue.workshop import Workshop
 from bot.edits.syntax import syntax_fault
-from bot.flows.workshop import Workshop
 from bot.laravel.graph import CHECKED_KINDS
 from config.settings import Settings
 

@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import ask_lines, compare, copy_of, enlarged, opened, seconds
-from bot.flows.workshop import Workshop
+from bot.dialogue.workshop import Workshop
 from config.settings import Settings
 from tests.support.forge import commit_files, git
 from tests.support.servers import SMID

@@ -24,7 +24,7 @@ from bot.core.comments import Command
 from bot.core.language import detect_language
 from bot.core.notes import CannotError, RefusedError
 from bot.core.outcomes import Draft, Question
-from bot.flows.workshop import Workshop, checked_text
+from bot.dialogue.workshop import Workshop, checked_text
 from bot.intent.reading import candidates_for, decide
 from bot.intent.request import Request
 from bot.intent.score import WEIGHTS_FILE, Model, all_features

@@ -20,8 +20,8 @@ import requests
 
 from benchmarks.measuring import compare, median_seconds, megabytes, seconds
 from bot.core.comments import Command
+from bot.dialogue.workshop import Workshop
 from bot.flows.checkout import Checkout
-from bot.flows.workshop import Workshop
 from bot.gitea.remote import Remote
 from bot.store import overview
 from bot.wiring import build_services

@@ -14,7 +14,7 @@ from itertools import pairwise
 from benchmarks.measuring import opened
 from bot.core.comments import Command
 from bot.core.outcomes import Draft
-from bot.flows.workshop import Workshop, helper_of, new_assistant
+from bot.dialogue.workshop import Workshop, helper_of, new_assistant
 from bot.retrieval.words import plain_words
 from config.settings import Settings
 from tests.support.model import ScriptedModel, call, calls, finish, routes

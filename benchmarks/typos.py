@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measuring import opened
-from bot.flows.workshop import Workshop
+from bot.dialogue.workshop import Workshop
 from config.settings import Settings
 from tests.support.servers import Meilisearch
 

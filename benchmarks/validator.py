@@ -15,7 +15,7 @@ from benchmarks.measuring import opened
 from bot.core.comments import Command
 from bot.core.language import detect_language
 from bot.core.outcomes import Draft
-from bot.flows.workshop import Workshop
+from bot.dialogue.workshop import Workshop
 from config.settings import Settings
 from tests.support.forge import new_clone
 

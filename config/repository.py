@@ -18,6 +18,7 @@ class RepositoryOptions(BaseModel):
 
     ignore: tuple[str, ...] = ()
     auto_review: bool = False
+    quote_code: bool = False  # also in threads that people without access to the code can read
     checks: tuple[str, ...] | None = None  # which of the commands that Smid finds it may run; None for all
     access_mode: AccessMode = "full"
 
@@ -34,7 +35,7 @@ class RepositoryOptions(BaseModel):
     @field_validator("ignore")
     @classmethod
     def _patterns(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
-        GitIgnoreSpec.from_lines(patterns)  # raises a ValueError that names the pattern
+        GitIgnoreSpec.from_lines(patterns, backend="simple")  # raises a ValueError that names the pattern
         return patterns
 
     def mode_under(self, operator_mode: str) -> str:

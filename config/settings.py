@@ -33,6 +33,8 @@ class Settings(BaseSettings):
     gitea_url: str = ""
     gitea_token: SecretStr = SecretStr("")
     gitea_webhook_secret: SecretStr = SecretStr("")
+    ssl_cert_file: Path | None = None
+    git_signing_key: Path | None = None
     smid_data_dir: Path = Field(default_factory=_default_data_dir)
     smid_serve: str = "webhook,api,dashboard"
     redis_url: SecretStr = SecretStr("")
@@ -101,6 +103,13 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
+
+    @field_validator("ssl_cert_file", "git_signing_key")
+    @classmethod
+    def _existing_file(cls, file: Path | None) -> Path | None:
+        if file and not file.expanduser().is_file():
+            raise ValueError(f"{file} is not a file")
+        return file and file.expanduser().absolute()
 
     def with_gitea(self) -> Self:
         missing = [name.upper() for name in ("gitea_url", "gitea_token") if not getattr(self, name)]

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 from bot.core.comments import Command
 from bot.core.language import detect_language
 from bot.core.outcomes import Question
+from bot.dialogue.workshop import Workshop
 from bot.flows.libraries import Libraries
-from bot.flows.workshop import Workshop
 from bot.git.repository import Repository
 from bot.operations import restored
 from config.settings import Settings

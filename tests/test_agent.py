@@ -10,7 +10,7 @@ from bot.agent.teaching import Teaching
 from bot.agent.tools import Bench
 from bot.core.comments import Command
 from bot.core.outcomes import Answer, Draft, Question
-from bot.flows.workshop import Workshop, helper_of, new_assistant
+from bot.dialogue.workshop import Workshop, helper_of, new_assistant
 from bot.llm.model import size_of
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice

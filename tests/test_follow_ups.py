@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.core.notes import Place
 from bot.core.outcomes import Question
-from bot.flows.workshop import Workshop
+from bot.dialogue.workshop import Workshop
 from bot.intent.amending import amend
 from bot.intent.replies import chosen_options, is_no
 from bot.messages.replies import outcome_text

@@ -4,7 +4,7 @@ import pytest
 
 from bot.core.comments import Command
 from bot.core.outcomes import Answer, Draft
-from bot.flows.workshop import Workshop, helper_of, model_of, new_assistant
+from bot.dialogue.workshop import Workshop, helper_of, model_of, new_assistant
 from bot.llm.model import Model, PromptTooLongError
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice

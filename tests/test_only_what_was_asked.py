@@ -11,7 +11,7 @@ import bot.intent.lexicon
 from bot.core.comments import Command
 from bot.core.notes import Place
 from bot.core.outcomes import Draft
-from bot.flows.workshop import Workshop
+from bot.dialogue.workshop import Workshop
 from config.settings import Settings
 from tests.conftest import respond
 from tests.test_edits import REQUEST, V, added

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.core.outcomes import Question, Refusal
-from bot.flows.workshop import checked_text
+from bot.dialogue.workshop import checked_text
 from tests.conftest import respond
 from tests.test_edits import V, added
 

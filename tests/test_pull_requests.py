@@ -2,8 +2,8 @@ import time
 
 import pytest
 import requests
-
 from bot.flows.lookups import activity_in
+
 from bot.gitea.client import Gitea
 from bot.gitea.remote import Remote, User, timestamp
 from tests.support.servers import wait_for

@@ -3,8 +3,8 @@ import pytest
 from bot.core.comments import Command
 from bot.core.notes import Place
 from bot.core.tokens import count_tokens
+from bot.dialogue.workshop import Workshop
 from bot.flows.libraries import Libraries
-from bot.flows.workshop import Workshop
 from bot.git.repository import Repository
 from bot.messages.replies import answer_text
 from bot.messages.voice import Voice

@@ -14,8 +14,8 @@ from bot.core.changes import FileChange
 from bot.core.errors import SmidError
 from bot.flows.calls import Call
 from bot.gitea.events import Event
+from bot.proposals.records import Details
 from bot.store.database import Database
-from bot.store.proposals import Details
 from bot.store.queue import LeaseLostError, Queue
 from bot.store.tables import Base, Job
 

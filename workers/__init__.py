@@ -1,1 +1,1 @@
-"""The Celery worker."""
+"""The job runtime: Celery, running a job, catching up and chores."""

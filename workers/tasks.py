@@ -1,8 +1,8 @@
-"""The one Celery task. It carries no work: the database holds the jobs, so a lost or repeated message does no harm."""
+"""The Celery task. It carries only a job's id: the database holds the job, so a lost or repeated message does no harm."""
 
 from celery import Task, shared_task
 
 
-@shared_task(name="run_jobs", bind=True, ignore_result=True)  # type: ignore[untyped-decorator]
-def run_jobs(task: Task, lane: str) -> None:
-    task.app.runner.drain(lane)
+@shared_task(name="run_job", bind=True, ignore_result=True)  # type: ignore[untyped-decorator]
+def run_job(task: Task, job_id: int, lane: str) -> None:
+    task.app.runner.run(job_id, lane)

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.edits.secrets import holds_secret
+from bot.core.secrets import holds_secret
 
 SET_ASIDE = "[set aside: this line gave orders to an AI]"
 _INVISIBLE = re.compile("[\0\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")

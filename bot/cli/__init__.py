@@ -78,12 +78,17 @@ def serve(context: typer.Context, host: str = "127.0.0.1", port: int = 8000, env
 
 
 @app.command()
-def worker(context: typer.Context, env_file: EnvFile = None) -> None:
+def worker(
+    context: typer.Context,
+    lanes: Annotated[str, typer.Option(help="Only these, such as model,media.")] = "",
+    env_file: EnvFile = None,
+) -> None:
     """Run a Celery worker for the jobs of `serve`. Needs REDIS_URL."""
     settings = _settings(context, env_file, is_server=True).with_gitea()
     from bot.web.server import work
+    from config.settings import listed
 
-    work(settings)
+    work(settings, listed(lanes.lower()))
 
 
 @app.command()

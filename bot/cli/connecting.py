@@ -8,7 +8,6 @@ import typer
 from sqlalchemy import delete
 
 from bot.core.errors import SmidError
-from bot.flows.lookups import watching_since
 from bot.flows.services import Services
 from bot.gitea.client import Gitea, GiteaError
 from bot.gitea.events import SUBSCRIPTIONS
@@ -16,6 +15,7 @@ from bot.gitea.remote import Remote, whoami
 from bot.store.tables import Hook
 from bot.wiring import build_services
 from config.settings import Settings
+from workers.catching_up import watching_since
 
 
 def connect(settings: Settings, target: str, url: str, with_dashboard: bool, admin_token: str) -> None:

@@ -1,28 +1,33 @@
 """`smid doctor`: each check says what is so, and a failing one how to mend it."""
 
 import ipaddress
+import re
 import shutil
 import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from sqlalchemy import select
 
 from bot.agent.sandbox import why_no_sandbox
 from bot.core.errors import SmidError
 from bot.core.notes import RefusedError
+from bot.dialogue.workshop import model_of
 from bot.flows.checkout import Checkout
+from bot.flows.connections import connected, hooks_for
 from bot.flows.services import Services
-from bot.flows.workshop import model_of
 from bot.gitea.client import Gitea, GiteaError, Json
-from bot.gitea.remote import Remote, Repo, visible_repos
+from bot.gitea.payloads import Repo
+from bot.gitea.remote import Remote, visible_repos
 from bot.messages.voice import Voice
+from bot.store.queue import LANES
 from bot.store.tables import Hook, Job
 from bot.wiring import build_services
 from config.settings import Settings
+from workers.broker import Broker
 
 OK, NOTE, FAULT = "ok  ", "note", "FAIL"
 Report = Iterator[tuple[str, str]]
@@ -45,6 +50,7 @@ def examine(settings: Settings, admin_token: str) -> bool:
     levels = _print(lambda: _token(services))
     if FAULT not in levels:
         levels += _print(lambda: _repositories(services, admin))
+        levels += _print(lambda: _sign_in(services))
     for check in (_workers, _broker, _embeddings, _typo_search, _model, _sandbox):
         levels += _print(lambda check=check: check(services))  # type: ignore[misc]
     return FAULT not in levels
@@ -89,12 +95,7 @@ def _repositories(services: Services, admin: Gitea) -> Report:
             "GITEA_TOKEN lacks the scope write:repository. It needs write:repository, write:issue and read:user.",
         )
         return
-    # On a large server the bot also sees every public repository, which nobody has meant to connect.
-    meant = [
-        repo
-        for repo in visible
-        if repo.private or (repo.permissions and repo.permissions.push) or _hooks_for(repo, hooks)
-    ]
+    meant = connected(services, visible)
     if not meant:
         yield (
             FAULT,
@@ -106,11 +107,8 @@ def _repositories(services: Services, admin: Gitea) -> Report:
     for repo in meant[:MOST_REPOSITORIES]:
         yield from _repository(services, repo)
         if not repo.archived:
-            yield _webhook(services, admin, repo, _hooks_for(repo, hooks))
-
-
-def _hooks_for(repo: Repo, hooks: list[Hook]) -> list[Hook]:
-    return [hook for hook in hooks if hook.repo_id == repo.id or (not hook.repo_id and hook.owner_id == repo.owner.id)]
+            yield from _signing(services, admin, repo)
+            yield _webhook(services, admin, repo, hooks_for(repo, hooks))
 
 
 def _scopes(services: Services, repo: Repo) -> Report:
@@ -152,6 +150,37 @@ def _repository(services: Services, repo: Repo) -> Report:
             )
     for fault in services.database.value(f"index:{repo.id}").get("faults", []):
         yield NOTE, f"{name}: its index was left incomplete. {fault}"
+
+
+def _signing(services: Services, admin: Gitea, repo: Repo) -> Report:
+    if services.settings.git_signing_key or repo.empty:
+        return
+    mend = "Set GIT_SIGNING_KEY to an SSH key that is verified on the bot's account."
+    try:
+        rules = admin.get(f"/repos/{repo.full_name}/branch_protections") or []
+    except GiteaError:  # only an admin may read the rules
+        with suppress(GiteaError):
+            branch = services.gitea.get(f"/repos/{repo.full_name}/branches/{quote(repo.default_branch)}")
+            if branch["protected"] and branch["commit"]["verification"]["verified"]:
+                yield (
+                    NOTE,
+                    f"{repo.full_name} may require signed commits; GITEA_ADMIN_TOKEN lets me check. If so: {mend}",
+                )
+        return
+    if any(rule["require_signed_commits"] for rule in rules):
+        yield FAULT, f"{repo.full_name} requires signed commits. {mend}"
+
+
+def _sign_in(services: Services) -> Report:
+    """Forgejo and Gitea before 1.23 ignore the scopes that the dashboard asks for."""
+    version = services.gitea.get("/version")["version"]
+    numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    if services.database.value("sign-in") and ("+gitea" in version or numbers < (1, 23)):
+        yield (
+            NOTE,
+            "On this server a visitor's sign-in gives the dashboard a token that could write, though it only reads. "
+            "Upgrade Gitea to 1.23, or set ENABLE_ADDITIONAL_GRANT_SCOPES under [oauth2] in Forgejo.",
+        )
 
 
 def _last_delivery(services: Services, repo: Repo) -> float:
@@ -240,6 +269,8 @@ def _workers(services: Services) -> Report:
         if workers
         else (FAULT, f"No worker is running. Start `{start}` with these same settings.")
     )
+    if workers and (unserved := LANES.keys() - {lane for worker in workers.values() for lane in worker.lanes}):
+        yield FAULT, f"No worker serves {', '.join(sorted(unserved))}. Start `smid worker --lanes` with those."
     if failed:
         yield NOTE, f"Jobs that failed: {failed}. `smid jobs` lists them."
     if (free := shutil.disk_usage(services.settings.smid_data_dir).free) < 1024**3:
@@ -247,14 +278,16 @@ def _workers(services: Services) -> Report:
 
 
 def _broker(services: Services) -> Report:
-    if url := services.settings.redis_url.get_secret_value():
-        import redis
+    if services.settings.redis_url:
+        from kombu.exceptions import OperationalError
 
-        with suppress(redis.RedisError, ValueError):
-            redis.Redis.from_url(url, socket_connect_timeout=3).ping()
+        try:
+            with Broker(services.settings).app.connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+        except (OperationalError, ValueError) as error:
+            yield FAULT, f"Redis does not answer at REDIS_URL: {error}"
+        else:
             yield OK, "Redis answers."
-            return
-        yield FAULT, "Redis does not answer at REDIS_URL."
 
 
 def _embeddings(services: Services) -> Report:

@@ -11,9 +11,9 @@ from bot.core.errors import SmidError
 from bot.core.language import detect_language
 from bot.core.notes import RefusedError
 from bot.core.outcomes import Refusal
+from bot.dialogue.workshop import Workshop, checked_text, helper_of, new_assistant
 from bot.flows.libraries import Libraries, options_at
 from bot.flows.results import answer_json, dryrun_json, files_json, route_json
-from bot.flows.workshop import Workshop, checked_text, helper_of, new_assistant
 from bot.git.repository import Repository
 from bot.messages.voice import Voice
 from config.settings import Settings

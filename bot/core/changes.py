@@ -3,13 +3,18 @@
 import base64
 import difflib
 import hashlib
+import re
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from msgspec import Struct
 
+from bot.core.secrets import masked
+
 CONTEXT_LINES = 3
 PLAIN_FILE = "100644"
+_LONGEST_COPY, _LONGEST_INSERT = 0xFFFF, 127  # bytes in one step of a delta
 
 
 class FileChange(Struct, frozen=True):
@@ -40,11 +45,11 @@ def shown_diff(change: FileChange) -> str:
 
 
 def patch(changes: Iterable[FileChange]) -> str:
-    """The diff as `git apply` takes it. Lines that are not UTF-8 go in git's binary form."""
+    """The diff as `git apply` takes it. A file whose diff is not UTF-8, or shows a secret, goes in git's binary form."""
     parts = []
     for change in changes:
         hunks = _hunks(change)
-        exact = hunks.decode(errors="replace").encode() == hunks
+        exact = masked(hunks.decode(errors="replace")).encode() == hunks
         parts.append(_header(change) + (hunks if exact else _binary(change)))
     return b"".join(parts).decode()
 
@@ -113,10 +118,38 @@ class _Matcher(difflib.SequenceMatcher):  # type: ignore[type-arg]
 
 def _binary(change: FileChange) -> bytes:
     old, new = ("0" * 40 if side is None else blob_id(side) for side in (change.before, change.after))
-    packed = zlib.compress(change.after or b"")
-    lines = [f"index {old}..{new}", "GIT binary patch", f"literal {len(change.after or b'')}"]
+    if change.before and change.after:
+        form, content = "delta", _delta(change.before, change.after)
+    else:
+        form, content = "literal", change.after or b""
+    packed = zlib.compress(content)
+    lines = [f"index {old}..{new}", "GIT binary patch", f"{form} {len(content)}"]
     for at in range(0, len(packed), 52):
         piece = packed[at : at + 52]
         length = chr(ord("A") + len(piece) - 1 if len(piece) <= 26 else ord("a") + len(piece) - 27)
         lines.append(length + base64.b85encode(piece, pad=True).decode())
     return "\n".join([*lines, "", ""]).encode()
+
+
+def _delta(before: bytes, after: bytes) -> bytes:
+    """Git's delta format. It holds only what is new, and copies the rest from the old file by position."""
+    delta = _variable_length(len(before)) + _variable_length(len(after))
+    old, new = (re.findall(rb"[^\n'\"]*+[\n'\"]|[^\n'\"]++", side) for side in (before, after))
+    offsets = [0, *accumulate(map(len, old))]
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "equal":
+            for start in range(offsets[old_start], offsets[old_end], _LONGEST_COPY):
+                size = min(offsets[old_end] - start, _LONGEST_COPY)
+                delta += b"\xff" + start.to_bytes(4, "little") + size.to_bytes(3, "little")
+        else:
+            added = b"".join(new[new_start:new_end])
+            for start in range(0, len(added), _LONGEST_INSERT):
+                piece = added[start : start + _LONGEST_INSERT]
+                delta += bytes([len(piece)]) + piece
+    return delta
+
+
+def _variable_length(number: int) -> bytes:
+    if number < 128:
+        return bytes([number])
+    return bytes([number % 128 + 128]) + _variable_length(number // 128)

@@ -7,8 +7,10 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct
+from rapidfuzz.distance import Levenshtein
 
 from bot.core.language import COMMON_WORDS, tidy
+from bot.core.mail import without_mail_trimmings
 
 
 class Command(StrEnum):
@@ -20,6 +22,7 @@ class Command(StrEnum):
     REMEMBER = "remember"
     CANCEL = "cancel"
     HELP = "help"
+    DIFF = "diff"
 
 
 _COMMAND_WORDS = {
@@ -38,14 +41,14 @@ class Comment(Struct, frozen=True):
     text: str  # the writer's own words: no quoted replies, hidden comments or mention
     mentions_bot: bool
     command: Command
-    approves: bool
-    nearly_approves: bool  # the phrase with a question, condition or quote marks: worth a hint, never a push
-    number: int | None  # the proposal that an approval or a cancellation names
+    approves: bool = False
+    nearly_approves: bool = False  # the phrase with a question, condition or quote marks: worth a hint, never a push
+    number: int | None = None  # the proposal that it names
 
 
 _SET_APART = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for code, a picture or struck text in a line of prose
 _PHRASE = re.compile(r"akkoord\s+apply(?:\s+#?(\d{1,6}))?[\s.!👍✅🙏🎉🚀]*", re.IGNORECASE)
-_OPENS_WITH_PHRASE = re.compile(r"^\W*akkoord,?\s+apply\b", re.IGNORECASE | re.MULTILINE)
+_OPENS_WITH_PHRASE = re.compile(r"^[^\w\n]*+akkoord,?\s+apply\b", re.IGNORECASE | re.MULTILINE)
 _UNQUOTED_PHRASE = re.compile(r"(?<![\"“„'‘«])(?<!niet )(?<!geen )\bakkoord,?\s+apply\b", re.IGNORECASE)
 _SIGN_OFF = re.compile(
     r"\w*dank\w*|thank\w*|thx|merci|cheers|groet\w*|gru(ß|ss)|grü(ß|ss)e|regards|mvg|gr", re.IGNORECASE
@@ -68,6 +71,9 @@ _ATTACHED = re.compile(
     r"!?\[[^\]\n]{0,200}\]\([^)\s]{0,200}attachments/[\w-]+\)|<(?:img|video)\b[^<>]*attachments/[^<>]*>(?:</video>)?"
 )
 _QUOTING_TAG = re.compile(r"<(/?)(?:blockquote|pre|code|q|s|del|strike|kbd|samp|tt)\b", re.IGNORECASE)
+_SHOW_DIFF = re.compile(
+    r"(?:(?:toon|laat|show|zeige?|me|mir|de|the|den|please|bitte) ){0,4}diff(?: zien)?(?: #?(\d{1,6}))?[ .!]{0,3}", re.I
+)
 _CANCELLATION = re.compile(
     r"(?:\s+(?:voorstel|proposal|vorschlag|maar|dit|het|this|it|bitte|please))*\s*#?(\d{1,6})?\W*"
 )
@@ -86,7 +92,7 @@ def own_words(text: str) -> str:
 
 
 def read_comment(body: str, bot_name: str, with_commands: bool = True) -> Comment:
-    body = tidy(body)
+    body = without_mail_trimmings(tidy(body))
     prose, _ = _prose(_markdown().parse(body))
     mention = re.compile(rf"(?<![\w@./-])@{re.escape(bot_name)}(?![\w/-]|\.\w)[,:]?[ \t]*", re.IGNORECASE)
     text = _ATTACHED.sub("", mention.sub("", own_words(body), count=1)).strip()
@@ -98,7 +104,7 @@ def read_comment(body: str, bot_name: str, with_commands: bool = True) -> Commen
     approves = len(phrases) == 1 and _is_courtesy(others)
     if approves and phrases[0][1]:
         number = int(phrases[0][1])
-    is_said = any(_UNQUOTED_PHRASE.search(line) for line in lines)
+    is_said = any(_UNQUOTED_PHRASE.search(line) or _is_misspelt_phrase(line) for line in lines)
     return Comment(
         text=text,
         mentions_bot=any(mention.search(line) for line in prose),
@@ -109,7 +115,16 @@ def read_comment(body: str, bot_name: str, with_commands: bool = True) -> Commen
     )
 
 
+def _is_misspelt_phrase(line: str) -> bool:
+    """`Akoord apply`, or one of the two words alone."""
+    words = " ".join(re.findall(r"[^\W\d]+", line[:100].lower()))
+    slips = {"akkoord apply": 3, "apply akkoord": 2, "akkoord": 1, "apply": 0}
+    return "?" not in line and any(Levenshtein.distance(words, phrase) <= most for phrase, most in slips.items())
+
+
 def _command(text: str) -> tuple[Command, int | None, str]:
+    if shown := _SHOW_DIFF.fullmatch(text):
+        return Command.DIFF, int(shown[1]) if shown[1] else None, text
     opening = re.match(r"[^\w\"“”„'‘`«»]*(\w+)\b(?![./-]\w)", text)
     if opening is None:
         return (Command.AUTO if text.strip("?!. ") else Command.HELP), None, text

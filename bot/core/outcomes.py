@@ -49,6 +49,7 @@ class Question(Struct, frozen=True):
     options: list[Option] = []
     settled: list[StoredOperation] = []  # the parts of the request that were clear
     later: "list[Question]" = []  # its other open points, to be asked one by one
+    is_beyond: bool = False  # no operation fits, so no reply could settle it
 
 
 class Refusal(Struct, frozen=True):

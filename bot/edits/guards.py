@@ -10,8 +10,8 @@ from unidiff.patch import Hunk, PatchSet
 from bot.core import limits
 from bot.core.changes import FileChange, shown_diff, split_lines
 from bot.core.notes import Note, RefusedError, note
+from bot.core.secrets import MASK, holds_secret
 from bot.edits.paths import check_path
-from bot.edits.secrets import holds_secret
 from bot.source.selection import is_test, locale_of
 from bot.source.snapshot import Snapshot
 
@@ -70,6 +70,8 @@ def _additions(path: str, added: list[tuple[int, str]], removed: list[str]) -> I
         yield note("adds_invisible", path=path)
     if sum(value.count("\ufffd") for _, value in added) > sum(value.count("\ufffd") for value in removed):
         yield note("adds_undecoded", path=path)
+    if sum(value.count(MASK) for _, value in added) > sum(value.count(MASK) for value in removed):
+        yield note("adds_mask", path=path)
     kept = {literal for value in removed for literal in _LITERAL.findall(value) if holds_secret(value, is_fixture)}
     for number, value in added:
         if holds_secret(

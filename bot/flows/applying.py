@@ -2,25 +2,30 @@
 
 import time
 from datetime import UTC, datetime
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import exists, select
 from sqlalchemy.exc import IntegrityError
 
 from bot.core import limits
 from bot.core.changes import FileChange
 from bot.core.errors import UnavailableError
-from bot.core.language import Language
 from bot.core.notes import RefusedError, note
+from bot.edits.checks import all_findings
+from bot.edits.paths import check_path
 from bot.flows.checkout import Checkout
+from bot.flows.describing import description_of, update_description
 from bot.flows.services import Services
 from bot.git.mirror import PushRejectedError
-from bot.gitea.remote import Pull, Remote, User
+from bot.gitea.payloads import Pull, User
+from bot.gitea.remote import Remote
 from bot.messages.markdown import slug
-from bot.messages.replies import paragraphs
 from bot.messages.voice import Voice
-from bot.store.proposals import changes_of, details_of
+from bot.proposals import records
+from bot.proposals.states import State, Step, take_step
+from bot.store.queue import UNFINISHED
 from bot.store.tables import Job, Proposal
+from config.repository import OPTIONS_FILE
 
 
 class Applied(NamedTuple):
@@ -30,25 +35,20 @@ class Applied(NamedTuple):
 
 
 class StaleError(Exception):
-    """The files that the proposal touches are no longer as they were shown."""
+    """The proposal no longer fits the code: these files have changed, or would now be broken by it."""
 
     def __init__(self, paths: list[str]) -> None:
         self.paths = paths
 
 
-class Application:
-    """`remote` carries the token that pushes: the bot's in a thread, the caller's own in the API."""
+class Applier:
+    """Applies one proposal. `remote` has the token that pushes: the bot's in a thread, the caller's own in the API."""
 
     def __init__(self, services: Services, job: Job, remote: Remote, checkout: Checkout, proposal: Proposal) -> None:
-        self._services, self._job, self._remote, self._checkout, self._proposal = (
-            services,
-            job,
-            remote,
-            checkout,
-            proposal,
-        )
+        self._services, self._job, self._proposal = services, job, proposal
+        self._remote, self._checkout = remote, checkout
         with services.database.transaction() as session:
-            self._changes: list[FileChange] = changes_of(session, proposal)
+            self._changes = records.changes_of(session, proposal)
 
     def run(self, approver: User) -> Applied:
         proposal = self._proposal
@@ -56,23 +56,25 @@ class Application:
         if was_begun and (done := self._done_before()):
             return self._record(done)
         if proposal.pull_number and self._remote.pull(proposal.pull_number).state != "open":
-            self._store(state="lapsed")
+            self._release()
+            self._take(Step.LAPSE)
             raise RefusedError(note("approval_lapsed", number=proposal.number))
         head = self._checkout.head(proposal.base_branch)
         # A new branch that was begun is finished as it was: it may be on the server already.
-        is_fixed = was_begun and not proposal.pull_number and self._checkout.mirror.has(proposal.parent_commit)
-        if not is_fixed and (paths := self._changed_since(head)):
-            self.release()
+        if was_begun and not proposal.pull_number and self._checkout.mirror.has(proposal.parent_commit):
+            self._take(Step.BEGIN, approval_job_id=self._job.id)
+        elif paths := self._changed_since(head) or self._broken_on(head):
+            self._release()
             raise StaleError(paths)
-        self._claim(approver, proposal.parent_commit if is_fixed else head, is_fixed)
+        else:
+            self._begin(approver, head)
         commit, branch = self._commit(), proposal.new_branch or proposal.base_branch
         self._push(commit, branch)
         self._services.queue.change(self._job)
-        pull = (
-            self._remote.pull(proposal.pull_number)
-            if proposal.pull_number
-            else self._remote.open_pull(branch, proposal.base_branch, proposal.title, self._description())
-        )
+        if proposal.pull_number:
+            pull = self._remote.pull(proposal.pull_number)
+        else:
+            pull = self._remote.open_pull(branch, proposal.base_branch, proposal.title, description_of(proposal))
         return self._record(Applied(pull, commit, branch))
 
     def _done_before(self) -> Applied | None:
@@ -81,11 +83,10 @@ class Application:
             pull = self._remote.find_pull(proposal.new_branch)
             return Applied(pull, pull.head.sha, proposal.new_branch) if pull else None
         pull = self._remote.pull(proposal.pull_number)
-        head = (
-            self._checkout.head(proposal.base_branch)
-            if pull.state == "open"
-            else self._checkout.fetch(f"refs/pull/{pull.number}/head")
-        )
+        if pull.state == "open":
+            head = self._checkout.head(proposal.base_branch)
+        else:
+            head = self._checkout.fetch(f"refs/pull/{pull.number}/head")
         is_pushed = mirror.has(proposal.parent_commit) and mirror.is_ancestor(self._commit(), head)
         return Applied(pull, self._commit(), proposal.base_branch) if is_pushed else None
 
@@ -95,105 +96,107 @@ class Application:
         mirror, tree = self._checkout.mirror, self._checkout.mirror.tree(head)
 
         def is_as_shown(change: FileChange) -> bool:
+            is_new_path = change.before is None or change.moved_from
+            if is_new_path and any(_are_in_each_others_way(path, change.path) for path in tree):
+                return False
+            if change.before is None:
+                return True
             entry = tree.get(change.old_path)
-            is_taken = (change.before is None or change.moved_from) and any(
-                f"{path}/".startswith(f"{change.path}/") or change.path.startswith(f"{path}/") for path in tree
-            )
-            return not is_taken and (
-                change.before is None
-                or bool(
-                    entry and entry.mode == change.mode and mirror.read(entry.blob, limits.FILE_BYTES) == change.before
-                )
-            )
+            if entry is None or entry.mode != change.mode:
+                return False
+            return mirror.read(entry.blob, limits.FILE_BYTES) == change.before
 
         return [change.old_path for change in self._changes if not is_as_shown(change)]
 
-    def _claim(self, approver: User, parent: str, is_fixed: bool) -> None:
+    def _broken_on(self, head: str) -> list[str]:
+        """The files for which the guards or checks fail now. The options may have changed even if the base has not."""
+        before = self._checkout.codebase(head)
+        for path in (path for change in self._changes for path in (change.old_path, change.path)):
+            try:
+                check_path(path, before.snapshot)
+            except RefusedError:
+                return [OPTIONS_FILE if before.snapshot.is_ignored(path) else path]
+        if head == self._proposal.base_commit:
+            return []
+        findings = all_findings(self._changes, before.graph, before.with_changes(self._changes).graph)
+        return list(dict.fromkeys(finding.place.path for finding in findings))
+
+    def _begin(self, approver: User, parent: str) -> None:
         """Fix everything that the commit follows from, before anything is pushed."""
         proposal, moment = self._proposal, time.time()
-        values = {} if is_fixed else {"approver": approver.login, "approved_at": moment, "parent_commit": parent}
+        fixed = {"approval_job_id": self._job.id, "approver": approver.login, "approved_at": moment}
         while True:
             branch = f"task/{slug(proposal.title)}-{datetime.fromtimestamp(moment, UTC):%Y%m%d-%H%M%S}"
             try:
-                return self._store(
-                    state="applying",
-                    approval_job_id=self._job.id,
-                    **values,
-                    **({} if is_fixed or proposal.pull_number else {"new_branch": branch}),
-                )
+                new_branch = None if proposal.pull_number else branch
+                return self._take(Step.BEGIN, **fixed, parent_commit=parent, new_branch=new_branch)
             except IntegrityError:
                 moment += 1  # the same title was approved in the same second, in another thread
 
-    def _store(self, **values: object) -> None:
-        is_ours = Proposal.state.in_(("open", "replaced")) | (
-            (Proposal.state == "applying")
-            & ~exists(
-                select(Job.id).where(
-                    Job.id == Proposal.approval_job_id, Job.id != self._job.id, Job.state.in_(("waiting", "running"))
-                )
-            )
+    def _take(self, step: Step, **columns: object) -> None:
+        """Take a step, unless another job is applying the proposal."""
+        proposal = self._proposal
+        rival = select(Job.id).where(
+            Job.id == Proposal.approval_job_id, Job.id != self._job.id, Job.state.in_(UNFINISHED)
         )
+        is_free = (Proposal.state != State.APPLYING) | ~exists(rival)
         with self._services.database.transaction() as session:
             self._services.queue.change(self._job, session)
-            if (
-                session.scalar(
-                    update(Proposal)
-                    .where(Proposal.id == self._proposal.id, is_ours)
-                    .values(values)
-                    .returning(Proposal.id)
-                )
-                is None
-            ):
-                raise RefusedError(note("approval_applying", number=self._proposal.number))
-        for name, value in values.items():
-            setattr(self._proposal, name, value)
+            if not take_step(session, step, Proposal.id == proposal.id, is_free, **columns):
+                raise RefusedError(note("approval_applying", number=proposal.number))
+            if step is Step.FINISH:
+                records.close_rivals(session, proposal)
+        for name, value in (columns | {"state": step.target}).items():
+            setattr(proposal, name, value)
 
-    def release(self) -> None:
-        """Nothing was written, so the proposal is open again."""
-        if self._proposal.state == "applying":
-            self._store(state="open", parent_commit="", new_branch=None)
+    def _release(self) -> None:
+        """Open the proposal again, since nothing was written."""
+        if self._proposal.state == State.APPLYING:
+            self._take(Step.RELEASE, parent_commit="", new_branch=None)
 
     def _commit(self) -> str:
         proposal, bot = self._proposal, self._services.bot
-        message = f"{proposal.title}\n\nRequested-by: {proposal.asker}\nApproved-by: {proposal.approver}\n"
-        when = datetime.fromtimestamp(proposal.approved_at, UTC)
         return self._checkout.mirror.commit(
-            proposal.parent_commit, self._changes, message, (bot.login, bot.email or f"{bot.login}@invalid"), when
+            parent=proposal.parent_commit,
+            changes=self._changes,
+            message=f"{proposal.title}\n\nRequested-by: {proposal.asker}\nApproved-by: {proposal.approver}\n",
+            author=(bot.login, bot.email or f"{bot.login}@invalid"),
+            when=datetime.fromtimestamp(proposal.approved_at, UTC),
+            signing_key=self._services.settings.git_signing_key,
         )
 
     def _push(self, commit: str, branch: str) -> None:
         repo = self._remote.repo
         if not branch.startswith("task/") or branch in (repo.default_branch, self._checkout.base_branch):
-            self.release()
+            self._release()
             raise RefusedError(note("push_rejected", branch=branch, cause="not a branch of Smid's own"))
         try:
             self._checkout.mirror.push(repo.full_name, commit, branch, self._remote.gitea.token)
         except PushRejectedError as error:
-            if "fetch first" in str(error) or "non-fast-forward" in str(error):
+            said = str(error)
+            if "fetch first" in said or "non-fast-forward" in said:
                 if self._proposal.new_branch:
                     return  # only an earlier run of this job can have made it, and someone has added to it since
                 raise UnavailableError("Someone pushed to the branch at the same moment.") from None
-            self.release()
-            cause = str(error).partition("error:")[2].partition(" remote:")[0].partition(" To http")[0] or str(error)
+            self._release()
+            if "unverified commit" in said:
+                raise RefusedError(note("push_needs_signature", branch=branch)) from None
+            cause = said.partition("error:")[2].partition(" remote:")[0].partition(" To http")[0] or said
             raise RefusedError(note("push_rejected", branch=branch, cause=cause.strip()[:200])) from None
 
-    def _description(self) -> str:
-        proposal, details = self._proposal, details_of(self._proposal)
-        voice = Voice(cast(Language, proposal.language))
-        origin = voice("pull_origin", number=proposal.number, thread=proposal.thread) if proposal.thread > 0 else ""
-        people = voice("pull_people", asker=proposal.asker, approver=proposal.approver)
-        supersedes = voice("pull_supersedes", pull=details.supersedes) if details.supersedes else ""
-        # Gitea knows its closing words only in English.
-        return paragraphs(
-            details.summary,
-            f"{origin} {people}".strip(),
-            supersedes,
-            f"Closes #{details.closes}" if details.closes else "",
-        )
-
     def _record(self, applied: Applied) -> Applied:
-        self._store(state="applied", pull_number=applied.pull.number)
+        proposal = self._proposal
+        if not proposal.new_branch:
+            with self._services.database.transaction() as session:
+                earlier = records.applied_to(session, proposal.repo_id, applied.pull.number)
+            update_description(self._remote, applied.pull, earlier, proposal)
+        self._take(Step.FINISH, pull_number=applied.pull.number)
         return applied
+
+
+def _are_in_each_others_way(one: str, other: str) -> bool:
+    """Whether the paths are the same, or one is a folder of the other."""
+    return f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
 
 
 def applied_text(voice: Voice, proposal: Proposal, applied: Applied) -> str:

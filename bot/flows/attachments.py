@@ -8,6 +8,7 @@ from bot.core.language import tidy
 from bot.core.notes import Note, note, start_of
 from bot.flows.turn import LaterError, Turn
 from bot.gitea.client import Json
+from bot.gitea.payloads import Asset
 from bot.media.documents import pdf_text, picture_lines
 from bot.media.models import MediaError
 from bot.media.speech import transcript
@@ -16,28 +17,26 @@ LONGEST_TEXT = 8000
 _KINDS = {"picture": r"png|jpe?g|gif|webp", "pdf": r"pdf", "voice": r"wav|mp3|m4a|ogg|opus|flac|webm|mp4"}
 _POINTS = re.compile(r"(?i)\b(deze|dit|this|diese\w*|screenshot|schermafbeelding|bijlage|attach\w+|anhang)\b")
 _ONLY_POINTS = re.compile(
-    r"""(?ix)(\W*\b(zie|lees|bekijk|luister|naar|even|graag|hier|in|de|het|deze|dit|bijlagen?|bijgevoegde?|bestand
+    r"""(?ix)(\W*+\b(zie|lees|bekijk|luister|naar|even|graag|hier|in|de|het|deze|dit|bijlagen?|bijgevoegde?|bestand
     |see|read|listen|to|please|here|the|this|attached|attachments?|file
     |siehe?|lies|bitte|im|den|die|anhang|anlage|anbei|datei|pdf)\b)*\W*"""
 )
 
 
-def _kind(asset: Json) -> str | None:
-    return next((kind for kind, endings in _KINDS.items() if re.search(rf"(?i)\.({endings})$", asset["name"])), None)
+def _kind(asset: Asset) -> str | None:
+    return next((kind for kind, endings in _KINDS.items() if re.search(rf"(?i)\.({endings})$", asset.name)), None)
 
 
-def attachments_of(turn: Turn) -> list[Json]:
+def attachments_of(turn: Turn) -> list[Asset]:
     event = turn.event
-    assets = (
-        next((found["assets"] or [] for found in turn.latest_comments if found["id"] == event.comment_id), [])
-        if event.comment_id
-        else []
-    )
-    if event.kind in ("issue", "assigned") or (
-        not assets and not event.is_pull and not turn.requests and _POINTS.search(turn.text)
-    ):
-        assets = turn.remote.issue(event.thread)["assets"] or []
-    return list(filter(_kind, assets))[: limits.ATTACHMENTS]
+    assets: list[Asset] = []
+    if event.comment_id:
+        assets = next((found.assets or [] for found in turn.latest_comments if found.id == event.comment_id), [])
+    is_the_issue = not event.comment_id and event.kind in ("issue", "assigned", "edited")
+    points_at_the_issue = not assets and not event.is_pull and not turn.requests and _POINTS.search(turn.text)
+    if is_the_issue or points_at_the_issue:
+        assets = turn.remote.issue(event.thread).assets or []
+    return list(filter(_kind, assets))
 
 
 def with_attachments(turn: Turn) -> str:
@@ -57,17 +56,19 @@ def _attached_text(turn: Turn) -> str:
         if turn.job.lane != "media":
             raise LaterError("media")
         read: Json = {"seen": [], "text": ""}
-        notes = [_read(turn, asset, read) for asset in assets]
+        notes = [_read(turn, asset, read) for asset in assets[: limits.ATTACHMENTS]]
+        if left := [asset.name for asset in assets[limits.ATTACHMENTS :]]:
+            notes.append(note("attachments_left", limit=limits.ATTACHMENTS, names=left[:10]))
         turn.save(read=read | {"said": "\n\n".join(map(turn.voice().say, notes))})
         raise LaterError("quick")
     return str(turn.job.saved["read"]["text"]).strip()
 
 
-def _read(turn: Turn, asset: Json, read: Json) -> Note:
-    name, kind = asset["name"], _kind(asset)
+def _read(turn: Turn, asset: Asset, read: Json) -> Note:
+    name, kind = asset.name, _kind(asset)
     try:
         content = (
-            turn.remote.download(asset, limits.ATTACHMENT_BYTES) if asset["size"] <= limits.ATTACHMENT_BYTES else None
+            turn.remote.download(asset, limits.ATTACHMENT_BYTES) if asset.size <= limits.ATTACHMENT_BYTES else None
         )
         if content is None or len(content) > limits.ATTACHMENT_BYTES:
             raise MediaError(f"It is larger than {limits.ATTACHMENT_BYTES // 1024**2} MB.")

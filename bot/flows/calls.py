@@ -6,29 +6,34 @@ from typing import Any
 import msgspec
 from sqlalchemy import select
 
-from bot.core.comments import Command
+from bot.core.comments import Command, Comment, read_comment
 from bot.core.errors import SmidError, UnavailableError
 from bot.core.language import detect_language
 from bot.core.notes import RefusedError
-from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question
+from bot.core.outcomes import Answer, Draft
+from bot.core.secrets import masked
+from bot.dialogue.awaited import awaited_after, restored_awaited
+from bot.dialogue.decision import Cancel, Decision, Facts, Respond, Say, decide
+from bot.dialogue.responding import Asked, AskedAgain, Declined, Shown, basis_of_proposal, respond
+from bot.dialogue.workshop import Workshop, checked_text, helper_of
 from bot.flows.checkout import Checkout
+from bot.flows.connections import connected
 from bot.flows.helping import with_assistant
 from bot.flows.proposing import new_proposal
 from bot.flows.results import answer_json, dryrun_json, files_json, route_json
 from bot.flows.services import Services
 from bot.flows.turn import Target
-from bot.flows.workshop import Workshop, checked_text, helper_of
 from bot.gitea.client import GiteaError, Json
-from bot.gitea.remote import Remote, User
-from bot.intent.amending import amend
-from bot.intent.replies import chosen_options
+from bot.gitea.payloads import User
+from bot.gitea.remote import Remote
 from bot.media.documents import pdf_text, picture_lines
 from bot.media.models import MediaError, MissingExtraError
 from bot.media.speech import spoken, transcript
 from bot.messages.replies import paragraphs, summary_text
 from bot.messages.voice import Voice
-from bot.operations import merged, restored
-from bot.store.proposals import Details, details_of
+from bot.proposals import records
+from bot.proposals.records import Details, details_of
+from bot.proposals.states import STANDING, Step, take_step
 from bot.store.tables import Job, Proposal
 
 MEDIA_VERBS = ("ocr", "pdf", "stt", "tts")
@@ -111,7 +116,10 @@ def _across(services: Services, job: Job, call: Call) -> Json:
 class _Desk:
     def __init__(self, services: Services, job: Job, call: Call, repo_id: int) -> None:
         self._services, self._job, self._call = services, job, call
-        self._checkout = checkout = Checkout(services, Remote.by_id(services.gitea, repo_id))
+        remote = Remote.by_id(services.gitea, repo_id)
+        if not connected(services, [remote.repo]):
+            raise GiteaError(404, "It is not connected.")
+        self._checkout = checkout = Checkout(services, remote)
         self._target = Target(checkout.base_branch, checkout.head(checkout.base_branch))
         self._text, codebase = checked_text(call.text), checkout.codebase(self._target.commit)
         earlier = services.queue.get(call.continues) if call.continues else None
@@ -149,7 +157,7 @@ class _Desk:
         answer, reading = find_answer(self._text, workshop.language, workshop.codebase, settings.rag_n_results)
         budget = min(settings.agent_qa_ctx_budget_tokens, settings.llm_context_tokens // 2)
         return answer_json(self._voice, answer) | {
-            "context": pack_context(reading, workshop.codebase.snapshot, budget).text
+            "context": masked(pack_context(reading, workshop.codebase.snapshot, budget).text)
         }
 
     def routes(self) -> Json:
@@ -170,53 +178,84 @@ class _Desk:
         } | story
 
     def dryrun(self) -> Json:
-        outcome = self._continued() or self._workshop.respond(self._text, Command.FIX)
+        proposal, voice = self._standing_proposal(), self._voice
+        decision = self._decision(proposal)
+        if isinstance(decision, Cancel) and proposal:
+            with self._services.database.transaction() as session:
+                take_step(session, Step.CANCEL, Proposal.id == proposal.id)
+            return _said(voice("cancelled", numbers=[proposal.id]))
+        reminder = voice("proposal_by_api", id=proposal.id) if proposal else ""
+        if not isinstance(decision, Respond):
+            key = decision.key if isinstance(decision, Say) else "dropped"
+            return _said(paragraphs(voice(key) if key else "", reminder), proposal)
+        basis = basis_of_proposal(details_of(proposal), proposal.number) if proposal else None
+        response = respond(self._workshop, decision, Asked(self._text, basis))
+        match response:
+            case Declined(why):
+                return _said(paragraphs(voice.say(why), reminder), proposal)
+            case AskedAgain(awaited, remark):
+                text = paragraphs(awaited.points[0].text, voice.say(remark) if remark else "")
+                return _said(text, proposal) | {"awaits": msgspec.to_builtins(awaited)}
+            case Shown():
+                return self._shown(response, proposal)
+
+    def _decision(self, proposal: Proposal | None) -> Decision:
+        """Decide as in a thread, where a call that continues another is a reply with no mention."""
+        if "decision" not in self._job.saved:
+            command = Command.AUTO if self._earlier else Command.FIX
+            if self._earlier and read_comment(self._text, self._voice.bot).command is Command.CANCEL:
+                command = Command.CANCEL
+            comment = Comment(self._text, mentions_bot=not self._earlier, command=command)
+            facts = Facts(
+                comment=comment,
+                awaited=restored_awaited(self._earlier.get("awaits")),
+                proposal=proposal.number if proposal else None,
+                is_own_proposal=proposal is not None,
+                is_correction=True,
+            )
+            self._services.queue.change(self._job, saved={"decision": msgspec.to_builtins(decide(facts))})
+        stored: Decision = msgspec.convert(self._job.saved["decision"], Decision)
+        return stored
+
+    def _standing_proposal(self) -> Proposal | None:
+        proposal_id = self._earlier.get("proposal_id") or self._earlier.get("standing")
+        if not proposal_id:
+            return None
+        with self._services.database.transaction() as session:
+            return session.scalar(select(Proposal).where(Proposal.id == proposal_id, Proposal.state.in_(STANDING)))
+
+    def _shown(self, shown: Shown, earlier: Proposal | None) -> Json:
+        outcome = shown.outcome
         result: Json = dryrun_json(self._voice, outcome) | {"proposal_id": None}
-        if isinstance(outcome, Question):
-            points = [
-                [{"names": one.paths, "operations": one.operations} for one in point.options]
-                for point in (outcome, *outcome.later)
-            ]
-            return result | {"awaits": {"options": points[0] if len(points) == 1 else [], "settled": outcome.settled}}
         if not isinstance(outcome, Draft):
-            return result
+            awaited = awaited_after(self._voice, outcome, shown.request, shown.amends, {})
+            return result | {"awaits": msgspec.to_builtins(awaited), "standing": earlier and earlier.id}
         obstacle = self._checkout.push_obstacle(by_bot=False)
-        proposal_id = None if obstacle else self._store(outcome)
+        proposal_id = None if obstacle else self._store(outcome, shown.request, earlier)
         ending = self._voice.say(obstacle) if obstacle else self._voice("proposal_by_api", id=proposal_id)
         return result | {"proposal_id": proposal_id, "message": paragraphs(result["message"], ending)}
 
-    def _continued(self) -> Answer | ChangeOutcome | None:
-        workshop, earlier = self._workshop, self._earlier
-        if awaits := earlier.get("awaits"):
-            picks = chosen_options(self._text, [option["names"] for option in awaits["options"]])
-            operations = awaits["settled"] + [
-                operation for pick in picks for operation in awaits["options"][pick]["operations"]
-            ]
-            return (
-                workshop.draft(merged([], restored(operations)))
-                if picks
-                else workshop.respond(f"{earlier['text']}\n{self._text}", Command.FIX)
-            )
-        with self._services.database.transaction() as session:
-            details = (
-                details_of(session.get_one(Proposal, earlier["proposal_id"])) if earlier.get("proposal_id") else None
-            )
-        reading = details and amend(workshop.request(self._text), restored(details.operations), details.keys)
-        return workshop.carry_out(reading) if reading else None
-
-    def _store(self, draft: Draft) -> int:
+    def _store(self, draft: Draft, request: str, earlier: Proposal | None) -> int:
         job, caller = self._job, self._call.caller
+        own = (Proposal.repo_id == job.repo_id, Proposal.thread == thread_of(caller), Proposal.job_id == job.id)
         with self._services.database.transaction() as session:
             self._services.queue.change(job, session)
-            proposal = session.scalar(
-                select(Proposal).where(
-                    Proposal.repo_id == job.repo_id, Proposal.thread == thread_of(caller), Proposal.job_id == job.id
-                )
-            )
+            proposal = session.scalar(select(Proposal).where(*own))
             if proposal is None:
-                details = Details(self._text, draft.operations, summary_text(self._voice, draft), draft.keys)
+                summary, replaces = summary_text(self._voice, draft), earlier.id if earlier else 0
+                details = Details(request, draft.operations, summary, draft.keys, replaces=replaces)
                 proposal = new_proposal(
                     session, job, thread_of(caller), caller, self._voice, draft, self._target, details
                 )
-            proposal.state, proposal.comment_id = "open", job.id
+            records.mark_posted(session, proposal.id, Step.SHOW, job.id)
             return proposal.id
+
+
+def _said(message: str, standing: Proposal | None = None) -> Json:
+    return {
+        "status": "question",
+        "diff": "",
+        "message": message,
+        "proposal_id": None,
+        "standing": standing and standing.id,
+    }

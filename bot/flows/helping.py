@@ -11,10 +11,10 @@ from bot.agent.sandbox import why_no_sandbox
 from bot.core.errors import SmidError
 from bot.core.language import Language
 from bot.core.notes import Place, note
+from bot.dialogue.workshop import Helper, Workshop, helper_of, new_assistant
 from bot.flows.checkout import Checkout
 from bot.flows.services import Services
 from bot.flows.turn import LaterError, Turn
-from bot.flows.workshop import Helper, Workshop, helper_of, new_assistant
 from bot.gitea.client import Json
 from bot.messages.markdown import code
 from bot.retrieval.codebase import Codebase
@@ -89,7 +89,7 @@ def in_thread(turn: Turn, codebase: Codebase, work: Callable[["Assistant"], T]) 
         doing = ", ".join(dict.fromkeys(code(call["tool"][:30]) for step in steps[-1:] for call in step["calls"]))
         text = turn.voice()("progress", step=len(steps) + 1, doing=f" ({doing})" if doing else "")
         if "progress" not in turn.job.saved:
-            turn.save(progress=turn.post_once("progress", text)["id"])
+            turn.save(progress=turn.post_once("progress", text).id)
         elif time.monotonic() - shown_at > PROGRESS_SECONDS:
             _edit_progress(turn, text)
         shown_at = time.monotonic()

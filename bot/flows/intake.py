@@ -2,23 +2,20 @@
 
 import msgspec
 
+from bot.flows.services import Services
 from bot.gitea.events import Event
-from bot.store.queue import Queue
 
 _WITHOUT_THREAD = ("push", "status")
 
 
-def lane_of(event: Event) -> str:
-    return "index" if event.kind in _WITHOUT_THREAD else "quick"
-
-
-def store_event(queue: Queue, event: Event, key: str = "") -> int | None:
-    """None if the event is known already."""
-    return queue.add(
+def submit(services: Services, event: Event, key: str = "") -> int | None:
+    """Store the event as a job, and deliver that. None if the event is known already."""
+    lane = "index" if event.kind in _WITHOUT_THREAD else "quick"
+    job_id = services.queue.add(
         key or event.key,
         event.kind,
         msgspec.to_builtins(event),
-        lane_of(event),
+        lane,
         repo_id=event.repo_id,
         thread=event.thread,
         actor_id=event.actor.id,
@@ -26,3 +23,6 @@ def store_event(queue: Queue, event: Event, key: str = "") -> int | None:
         written_at=0 if event.kind == "activity" else event.written_at,
         comment_id=event.comment_id,
     )
+    if job_id:
+        services.deliver(job_id, lane)
+    return job_id

@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from bot.core import limits
+from bot.core.notes import RefusedError, note
 from bot.git.mirror import Mirror
 from bot.git.repository import Repository
 from bot.retrieval.codebase import Codebase, Engines
@@ -31,7 +32,12 @@ Report = Callable[[dict[str, object]], None]
 
 
 def options_at(repository: Repository, commit: str) -> RepositoryOptions:
-    return read_options(repository.file_at(commit, OPTIONS_FILE, limits.FILE_BYTES) or b"")
+    """The repository's options. A file that cannot be read is never taken for an absent one."""
+    blob = repository.blob_at(commit, OPTIONS_FILE)
+    content = repository.read(blob, limits.FILE_BYTES) if blob else b""
+    if content is None:
+        raise RefusedError(note("options_broken", path=OPTIONS_FILE, cause="too large, or not in this clone"))
+    return read_options(content)
 
 
 class Libraries:
@@ -64,7 +70,10 @@ class Libraries:
     def of_remote(self, repo_id: int, object_format: str) -> Library:
         mirrors = self._settings.smid_data_dir / "mirrors"
         return self._library(
-            str(repo_id), lambda name: Mirror(mirrors / f"{name}.git", self._settings.gitea_url, object_format)
+            str(repo_id),
+            lambda name: Mirror(
+                mirrors / f"{name}.git", self._settings.gitea_url, object_format, self._settings.ssl_cert_file
+            ),
         )
 
     def _library(self, name: str, repository: Callable[[str], Repository]) -> Library:

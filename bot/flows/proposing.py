@@ -1,5 +1,6 @@
 """Showing an outcome in a thread: a numbered proposal, a question, a refusal or an answer."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import msgspec
@@ -8,21 +9,34 @@ from sqlalchemy.orm import Session
 
 from bot.agent.commands import run_checks
 from bot.agent.sandbox import why_no_sandbox
-from bot.core.changes import patch
-from bot.core.notes import note
-from bot.core.outcomes import Answer, ChangeOutcome, Draft, Question, Refusal
+from bot.core.changes import FileChange, patch
+from bot.core.notes import Note, RefusedError, note
+from bot.core.outcomes import Answer, ChangeOutcome, Draft, Refusal
+from bot.dialogue.awaited import awaited_after
+from bot.dialogue.workshop import Workshop
 from bot.flows.turn import LaterError, Reply, Target, Turn
-from bot.flows.workshop import Workshop
-from bot.gitea.client import Json
-from bot.gitea.remote import User
-from bot.messages.replies import draft_text, is_long, outcome_text, paragraphs, question_text, summary_text, title_of
+from bot.gitea.payloads import User
+from bot.messages.replies import (
+    described_text,
+    diff_text,
+    draft_text,
+    is_long,
+    outcome_text,
+    paragraphs,
+    summary_text,
+    title_of,
+)
 from bot.messages.voice import Voice
 from bot.operations import WriteFile, restored
 from bot.operations.drafting import perform
-from bot.store import proposals
-from bot.store.proposals import Details, details_of
+from bot.proposals import records
+from bot.proposals.records import Details, details_of
+from bot.proposals.states import STANDING, State
+from bot.source.reading import TEMPLATE_FORMATS, format_of, read_facts
+from bot.source.selection import locale_of
 from bot.store.tables import Job, Proposal
 
+MOST_WORDINGS = 10
 PHRASE = "Akkoord apply"
 
 
@@ -43,9 +57,9 @@ def new_proposal(
     proposal = Proposal(
         repo_id=job.repo_id,
         thread=thread,
-        number=proposals.next_number(session, job.repo_id, thread),
+        number=records.next_number(session, job.repo_id, thread),
         job_id=job.id,
-        state="unshown",
+        state=State.UNSHOWN,
         asker_id=asker.id,
         asker=asker.login,
         language=voice.language,
@@ -75,19 +89,30 @@ def show(
         turn.require_open_pull()
         _propose(turn, _with_commands(turn, outcome, target), request, target, lineage, intro)
         return
-    awaits: Json | None = None
-    if isinstance(outcome, Question) and outcome.notes[0].key != "no_operation":
-        points = [_point(voice, point) for point in (outcome, *outcome.later)]
-        awaits = {
-            "kind": "change",
-            "request": request,
-            "points": points,
-            "settled": outcome.settled,
-            "amends": lineage.amends and lineage.amends.number,
-        }
-    elif isinstance(outcome, Answer) and not (outcome.sources or outcome.facts or outcome.prose):
-        awaits = {"kind": "question", "request": request}
-    turn.say(paragraphs(intro, outcome_text(voice, outcome)), awaits)
+    awaited = awaited_after(voice, outcome, request, lineage.amends.number if lineage.amends else None, turn.sources)
+    # A request that turns out to be a question leaves no doubt about the proposal.
+    standing = turn.standing_proposal() if isinstance(outcome, Answer) else None
+    text = paragraphs(intro, outcome_text(voice, outcome))
+    turn.reply(lambda _: Reply(text, awaits=awaited, settles_doubt=standing.id if standing else 0))
+
+
+def show_diff(turn: Turn, number: int | None) -> None:
+    """Show the diff of a proposal that was only described, which opens it for approval."""
+    proposal = turn.standing_proposal(number)
+    if proposal is None:
+        raise RefusedError(note("approval_nothing"))
+    if not turn.event.can_push:
+        raise RefusedError(note("diff_not_allowed"))
+    if proposal.state == State.OPEN:
+        return turn.say_and_remind("")
+    voice = turn.voice()
+
+    def decide(session: Session) -> Reply:
+        changes, heading = records.changes_of(session, proposal), voice("proposal_heading", number=proposal.number)
+        text = paragraphs(heading, diff_text(changes), details_of(proposal).summary, _how_to_approve(turn, proposal))
+        return Reply(text, proposal.id, patch(changes) if is_long(changes) else "")
+
+    return turn.reply(decide)
 
 
 def _with_commands(turn: Turn, draft: Draft, target: Target) -> Draft:
@@ -106,60 +131,103 @@ def _with_commands(turn: Turn, draft: Draft, target: Target) -> Draft:
     return replace(draft, checks=draft.checks + notes, remarks=draft.remarks + failure)
 
 
-def _point(voice: Voice, question: Question) -> Json:
-    return {
-        "text": question_text(voice, question),
-        "options": [{"names": one.paths, "operations": one.operations} for one in question.options],
-    }
-
-
 def _propose(turn: Turn, draft: Draft, request: str, target: Target, lineage: Lineage, intro: str) -> None:
-    voice, event, actor = turn.voice(target.commit), turn.event, turn.event.actor
+    voice, event = turn.voice(target.commit), turn.event
+    shown = draft_text(voice, draft) if voice.quotes_code else described_text(voice, draft, _wordings(draft.changes))
     is_fork = target.pull is not None and target.pull.is_fork
     if obstacle := note("cannot_push_fork") if is_fork else turn.checkout.push_obstacle():
-        text = paragraphs(intro, draft_text(voice, draft), f"{voice.say(obstacle)} {voice('patch_only')}")
-        turn.reply(lambda _: Reply(text, patch=patch(draft.changes)))
+        if voice.quotes_code:
+            reply = Reply(
+                paragraphs(intro, shown, f"{voice.say(obstacle)} {voice('patch_only')}"), 0, patch(draft.changes)
+            )
+        else:
+            reply = Reply(paragraphs(intro, shown, voice.say(obstacle)))
+        turn.reply(lambda _: reply)
         return
 
     def decide(session: Session) -> Reply:
-        standing = [one for one in proposals.of_thread(session, event.repo_id, event.thread) if one.state == "open"]
-        # Only the asker, or Smid redoing it, takes a proposal's place. Another person's stands beside it.
-        candidates = [one for one in standing if one.id == lineage.amends.id] if lineage.amends else standing
-        replaced = next((one for one in reversed(candidates) if lineage.is_redone or one.asker_id == actor.id), None)
-        earlier = lineage.amends or replaced
-        amended_by = (details_of(earlier).amended_by if earlier else []) + [actor.id] * bool(
-            earlier and not lineage.is_redone
-        )
-        closes = details_of(earlier).closes if earlier and lineage.is_redone else 0 if event.is_pull else event.thread
+        replaced = _replaced(session, turn, lineage)
         details = Details(
-            request,
-            draft.operations,
-            summary_text(voice, draft),
-            draft.keys,
-            amended_by,
-            replaced.id if replaced else 0,
-            closes,
-            lineage.supersedes or (details_of(earlier).supersedes if earlier and lineage.is_redone else 0),
+            request=request,
+            operations=draft.operations,
+            summary=summary_text(voice, draft),
+            keys=draft.keys,
+            replaces=replaced.id if replaced else 0,
+            closes=0 if event.is_pull else event.thread,
+            supersedes=lineage.supersedes,
+            sources=turn.sources,
         )
-        asker = User(earlier.asker_id, earlier.asker) if earlier and lineage.is_redone else actor
+        details = _inherited(details, lineage, replaced, event.actor)
+        earlier = lineage.amends if lineage.is_redone else None
+        asker = User(earlier.asker_id, earlier.asker) if earlier else event.actor
         proposal = new_proposal(session, turn.job, event.thread, asker, voice, draft, target, details)
-
-        needs_number = amended_by or any(one is not replaced for one in standing)
-        phrase = f"{PHRASE} {proposal.number}" if needs_number else PHRASE
-        how = voice(
-            "proposal_how_commit" if proposal.pull_number else "proposal_how",
-            phrase=phrase,
-            branch=target.branch,
-            pull=proposal.pull_number,
-        )
-        wording = "proposal_replaces" if lineage.amends else "proposal_drops"
-        replaces = voice(wording, number=replaced.number) if replaced and not lineage.is_redone else ""
-        text = paragraphs(
-            voice("proposal_heading", number=proposal.number), intro, replaces, draft_text(voice, draft), how
-        )
+        parts = [voice("proposal_heading", number=proposal.number), intro]
+        if replaced and not lineage.is_redone:
+            parts.append(voice("proposal_replaces" if lineage.amends else "proposal_drops", number=replaced.number))
+        if not voice.quotes_code:
+            return Reply(paragraphs(*parts, shown, voice("proposal_withheld")), proposal.id, is_withheld=True)
+        text = paragraphs(*parts, shown, _how_to_approve(turn, proposal))
         return Reply(text, proposal.id, patch(draft.changes) if is_long(draft.changes) else "")
 
     turn.reply(decide)
+
+
+def _replaced(session: Session, turn: Turn, lineage: Lineage) -> Proposal | None:
+    """Only the asker, or Smid redoing it, takes a proposal's place. Another person's stands beside it."""
+    for proposal in reversed(records.of_thread(session, turn.event.repo_id, turn.event.thread)):
+        is_meant = lineage.amends is None or lineage.amends.id == proposal.id
+        if proposal.state in STANDING and is_meant and (lineage.is_redone or proposal.asker_id == turn.event.actor.id):
+            return proposal
+    return None
+
+
+def _inherited(details: Details, lineage: Lineage, replaced: Proposal | None, actor: User) -> Details:
+    """The details with what they take over from the proposal before."""
+    earlier = lineage.amends or replaced
+    if earlier is None:
+        return details
+    before = details_of(earlier)
+    if lineage.is_redone:
+        return replace(
+            details,
+            amended_by=before.amended_by,
+            closes=before.closes,
+            supersedes=details.supersedes or before.supersedes,
+            origin=records.origin_of(earlier),
+            sources=before.sources if earlier.state in STANDING else {},
+        )
+    details = replace(details, amended_by=[*before.amended_by, actor.id])
+    if lineage.amends:
+        return replace(details, origin=records.origin_of(earlier), sources=before.sources | details.sources)
+    return details
+
+
+def _how_to_approve(turn: Turn, proposal: Proposal) -> str:
+    details = details_of(proposal)
+    has_rivals = any(one.state in STANDING and one.id not in (proposal.id, details.replaces) for one in turn.proposals)
+    return turn.voice()(
+        "proposal_how_commit" if proposal.pull_number else "proposal_how",
+        phrase=f"{PHRASE} {proposal.number}" if details.amended_by or has_rivals else PHRASE,
+        branch=proposal.base_branch,
+        pull=proposal.pull_number,
+    )
+
+
+def _wordings(changes: list[FileChange]) -> list[Note]:
+    """The screen texts that the changes reword."""
+    pairs: list[tuple[str, str]] = []
+    for change in changes:
+        if locale_of(change.path) or format_of(change.path) in TEMPLATE_FORMATS:
+            before, after = (_screen_texts(change.path, side) for side in (change.before, change.after))
+            pairs += zip(before - after, after - before, strict=False)
+    return [note("wording_changes", before=old, after=new) for old, new in dict.fromkeys(pairs)][:MOST_WORDINGS]
+
+
+def _screen_texts(path: str, content: bytes | None) -> Counter[str]:
+    facts = read_facts(path, content)
+    return Counter(
+        [*(text.value.strip() for text in facts.texts), *(entry.text for entry in facts.entries if entry.text)]
+    )
 
 
 def redraft(turn: Turn, earlier: list[Proposal], commit: str) -> ChangeOutcome:

@@ -1,58 +1,77 @@
 """Smid's own pull requests: reviews of them, failing checks, conflicts, and their end."""
 
+from msgspec.structs import replace
 from sqlalchemy import update
 
-from bot.core.comments import Command, read_comment
+from bot.core.comments import Comment, read_comment
 from bot.core.notes import Note, Place, note
 from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
-from bot.flows.conversation import admit
-from bot.flows.follow_ups import amendment_of_pull
+from bot.dialogue.decision import Facts
+from bot.dialogue.responding import Asked, amended, reads_as_correction
+from bot.flows.admitting import admit, require_code_access
+from bot.flows.conversation import act, decided, stored_decision
 from bot.flows.helping import workshop_of
 from bot.flows.inline import place_of
-from bot.flows.intake import store_event
+from bot.flows.intake import submit
 from bot.flows.proposing import Lineage, redraft, show
-from bot.flows.requests import handle_request
-from bot.flows.reviewing import review
+from bot.flows.requests import basis_of
 from bot.flows.turn import Target, Turn
 from bot.gitea.events import Event, shortened
+from bot.gitea.payloads import Review
 from bot.messages.replies import paragraphs
 from bot.operations import Operation
-from bot.store import proposals
-from bot.store.proposals import details_of
+from bot.proposals import records
+from bot.proposals.records import details_of
+from bot.proposals.states import APPLIED, Step, take_step
 from bot.store.tables import Proposal
 
 MOST_REVIEW_COMMENTS = 40
 
 
 def handle_review(turn: Turn) -> None:
-    event, name, pull = turn.event, turn.services.bot.login, turn.pull
-    found = next((one for one in turn.remote.reviews(event.thread) if str(one["id"]) == event.subject), None)
-    if pull is None or found is None:
-        return
-    inline = [one for one in turn.remote.review_comments(event.thread, found) if one["user"]["id"] == event.actor.id]
-    said = [(read_comment(shortened(found["body"]), name), None)] if found["body"].strip() else []
-    parts = [
-        *said,
-        *((read_comment(shortened(one["body"]), name), place_of(turn, found, one)) for one in inline),
-    ]
-    is_own = turn.is_own(pull)
-    if not (is_own and found["state"] == "REQUEST_CHANGES"):
-        parts = [(comment, place) for comment, place in parts if comment.mentions_bot or (is_own and comment.approves)]
+    event = turn.event
+    found = next((one for one in turn.remote.reviews(event.thread) if str(one.id) == event.subject), None)
+    parts = _parts_for_smid(turn, found) if found else []
     turn.text = "\n".join(comment.text for comment, _ in parts if not comment.approves)
-    if not parts or not admit(turn):
-        return
-    if not turn.text and parts[0][0].approves:
-        turn.say(turn.voice()("approval_inexact"))
-    elif parts[0][0].command is Command.REVIEW and len(parts) == 1:
-        review(turn)
-    elif len(parts) == 1:
-        handle_request(
-            turn,
-            parts[0][0].command if parts[0][0].command in (Command.ASK, Command.FIX) else Command.AUTO,
-            parts[0][1],
+    if len(parts) == 1 or (parts and not turn.text):
+        comment, place = parts[0]
+        # A review approves nothing.
+        is_hinted = comment.approves or comment.nearly_approves
+        comment = replace(
+            comment, approves=False, nearly_approves=is_hinted, mentions_bot=is_hinted or comment.mentions_bot
         )
-    else:
-        _revise(turn, [(comment.text, place) for comment, place in parts[:MOST_REVIEW_COMMENTS] if comment.text])
+        proposal = turn.standing_proposal()
+        facts = Facts(
+            comment=comment,
+            is_pull=True,
+            is_correction=True,
+            proposal=proposal.number if proposal else None,
+            is_own_proposal=proposal is not None and proposal.asker_id == event.actor.id,
+        )
+        act(turn, stored_decision(turn) or decided(turn, facts), place)
+    elif parts and admit(turn):
+        require_code_access(turn)
+        _revise(turn, [(comment.text, place) for comment, place in parts if comment.text])
+
+
+def _parts_for_smid(turn: Turn, review: Review) -> list[tuple[Comment, Place | None]]:
+    """The review's text and inline comments, as far as they are meant for Smid."""
+    event, name = turn.event, turn.services.bot.login
+    is_own = turn.pull is not None and turn.is_own(turn.pull)
+    written: list[tuple[str, Place | None]] = [(review.body, None)] if review.body.strip() else []
+    for inline in turn.remote.review_comments(event.thread, review)[:MOST_REVIEW_COMMENTS]:
+        if inline.author.id == event.actor.id and (is_own or read_comment(shortened(inline.body), name).mentions_bot):
+            written.append((inline.body, place_of(turn, review, inline)))
+
+    def is_meant(comment: Comment, place: Place | None) -> bool:
+        if comment.mentions_bot or not is_own:
+            return comment.mentions_bot
+        if review.state == "REQUEST_CHANGES" or comment.approves:
+            return True
+        return reads_as_correction(workshop_of(turn), Asked(comment.text, basis_of(turn, None), line=place))
+
+    parts = [(read_comment(shortened(text), name), place) for text, place in written]
+    return [(comment, place) for comment, place in parts if is_meant(comment, place)]
 
 
 def _revise(turn: Turn, parts: list[tuple[str, Place | None]]) -> None:
@@ -64,7 +83,7 @@ def _revise(turn: Turn, parts: list[tuple[str, Place | None]]) -> None:
     for text, place in parts:
         reading = workshop.read(text, place)
         if not isinstance(reading, Refusal) and not reading.operations:
-            reading = amendment_of_pull(turn, workshop, text, place) or reading
+            reading = amended(workshop, Asked(text, basis_of(turn, None), line=place)) or reading
         outcome: ChangeOutcome | None = reading if isinstance(reading, Refusal) else reading.question
         if not isinstance(reading, Refusal) and reading.operations:
             outcome = workshop.draft(operations + reading.operations)
@@ -104,38 +123,29 @@ def handle_closed(turn: Turn) -> None:
             session.execute(update(Proposal).where(*own).values(is_closed=False))
         return
     with turn.transaction() as (session, _):
-        branches = [
-            one.new_branch for one in proposals.applied_to(session, event.repo_id, pull.number) if one.new_branch
-        ]
+        branches = [one.new_branch for one in records.applied_to(session, event.repo_id, pull.number) if one.new_branch]
     if pull.merged and branches and turn.is_own(pull):
         turn.remote.delete_branch(branches[0], if_at=pull.head.sha)
     with turn.transaction() as (session, _):
         for_pull = (Proposal.thread == pull.number) | (Proposal.pull_number == pull.number)
-        session.execute(
-            update(Proposal)
-            .where(Proposal.repo_id == event.repo_id, for_pull, Proposal.state == "open")
-            .values(state="lapsed")
-        )
-        session.execute(
-            update(Proposal)
-            .where(*own, Proposal.state == "applied")
-            .values(is_closed=True, state="merged" if pull.merged else "applied")
-        )
+        take_step(session, Step.LAPSE, Proposal.repo_id == event.repo_id, for_pull)
+        session.execute(update(Proposal).where(*own, Proposal.state.in_(APPLIED)).values(is_closed=True))
+        if pull.merged:
+            take_step(session, Step.MERGE, *own)
 
 
 def _own_open_pulls(turn: Turn) -> list[Proposal]:
     with turn.transaction() as (session, _):
-        return proposals.with_open_pull(session, turn.event.repo_id)
+        return records.with_open_pull(session, turn.event.repo_id)
 
 
 def _follow_up(turn: Turn, kind: str, pull_number: int, commit: str) -> None:
     """A job in the pull request's own thread. Its key holds the commit, so each commit gets it once."""
     cause = turn.event
-    if store_event(
-        turn.services.queue,
+    submit(
+        turn.services,
         Event(kind, cause.repo_id, cause.owner_id, cause.actor, cause.written_at, pull_number, True, commit),
-    ):
-        turn.services.wake("quick")
+    )
 
 
 def handle_push(turn: Turn) -> None:
@@ -158,7 +168,7 @@ def _applied(turn: Turn) -> list[Proposal]:
     """The proposals in this open pull request. Smid speaks of them in the language that they were asked in."""
     with turn.transaction() as (session, _):
         applied = (
-            proposals.applied_to(session, turn.event.repo_id, turn.event.thread)
+            records.applied_to(session, turn.event.repo_id, turn.event.thread)
             if turn.pull and turn.pull.state == "open"
             else []
         )
@@ -187,18 +197,16 @@ def handle_conflict(turn: Turn) -> None:
 
 def handle_failure(turn: Turn) -> None:
     applied, commit = _applied(turn), turn.event.subject
-    failed = (
-        [one for one in turn.remote.statuses(commit) if one["status"] in ("failure", "error")][:10] if applied else []
-    )
+    failed = [one for one in turn.remote.statuses(commit) if one.has_failed][:10] if applied else []
     if not failed:
         return
     voice, workshop = turn.voice(turn.target.commit), workshop_of(turn)
     lines = [
         note(
             "status_line",
-            context=one["context"] or "–",
-            description=one["description"] or "–",
-            url=turn.remote.safe_link(one["target_url"]),
+            context=one.context or "–",
+            description=one.description or "–",
+            url=turn.remote.safe_link(one.target_url),
         )
         for one in failed
     ]
@@ -206,7 +214,7 @@ def handle_failure(turn: Turn) -> None:
     if workshop.helper is None:
         turn.say(paragraphs(intro, voice("status_next")))
         return
-    said = "\n".join(f"{one['context']}: {one['description']}" for one in failed)
+    said = "\n".join(f"{one.context}: {one.description}" for one in failed)
     request = f"A check failed after this change: {details_of(applied[-1]).request}\n{said}\nRepair the cause."
     show(
         turn, workshop.helper.attempt(request, True), request, turn.target, Lineage(applied[-1], is_redone=True), intro

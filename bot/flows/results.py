@@ -4,7 +4,8 @@ from typing import Any
 
 from bot.core.changes import patch
 from bot.core.outcomes import Answer, ChangeOutcome, Draft, Refusal
-from bot.flows.workshop import Found
+from bot.core.secrets import masked
+from bot.dialogue.workshop import Found
 from bot.laravel.routes import Route
 from bot.laravel.values import GAP
 from bot.messages.replies import outcome_text
@@ -15,16 +16,17 @@ Json = dict[str, Any]
 
 def files_json(voice: Voice, files: list[Found]) -> list[Json]:
     return [
-        {"path": file.path, "score": round(file.score, 3), "why": "; ".join(map(voice.say, file.why))} for file in files
+        {"path": file.path, "score": round(file.score, 3), "why": masked("; ".join(map(voice.say, file.why)))}
+        for file in files
     ]
 
 
 def answer_json(voice: Voice, answer: Answer) -> Json:
     sources = [
-        {"path": one.place.path, "start": one.place.start, "end": one.place.end, "why": voice.say(one.why)}
+        {"path": one.place.path, "start": one.place.start, "end": one.place.end, "why": masked(voice.say(one.why))}
         for one in answer.sources
     ]
-    return {"answer": outcome_text(voice, answer), "sources": sources}
+    return {"answer": masked(outcome_text(voice, answer)), "sources": sources}
 
 
 def dryrun_json(voice: Voice, outcome: Answer | ChangeOutcome) -> Json:
@@ -32,7 +34,7 @@ def dryrun_json(voice: Voice, outcome: Answer | ChangeOutcome) -> Json:
     return {
         "status": status,
         "diff": patch(outcome.changes) if isinstance(outcome, Draft) else "",
-        "message": outcome_text(voice, outcome),
+        "message": masked(outcome_text(voice, outcome)),
     }
 
 

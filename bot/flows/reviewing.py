@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from bot.core.notes import Place, RefusedError, note, start_of
 from bot.core.outcomes import Draft
+from bot.dialogue.workshop import Workshop
 from bot.flows.helping import reasoned_remarks
 from bot.flows.proposing import show
 from bot.flows.turn import Turn
-from bot.flows.workshop import Workshop
 from bot.gitea.client import Json
 from bot.laravel.pages import routes_reaching, tests_covering
 from bot.messages.replies import paragraphs
@@ -112,7 +112,7 @@ def _post_once(turn: Turn, decided: Json) -> None:
         return
     number, marker, bot = turn.event.thread, turn.marker("review"), turn.services.bot
     if turn.job.runs == 1 or not any(
-        one["user"]["id"] == bot.id and marker in one["body"] for one in turn.remote.reviews(number)
+        one.user and one.user.id == bot.id and marker in one.body for one in turn.remote.reviews(number)
     ):
         turn.save()
         turn.remote.review(number, decided["commit"], f"{decided['body']}\n\n{marker}", decided["comments"])

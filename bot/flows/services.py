@@ -3,13 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Protocol
 
 from bot.flows.libraries import Libraries
 from bot.gitea.client import Gitea
-from bot.gitea.remote import User, whoami
+from bot.gitea.payloads import User
+from bot.gitea.remote import whoami
 from bot.store.database import Database
-from bot.store.queue import LEASE_SECONDS, Queue
+from bot.store.queue import LANES, LEASE_SECONDS, Queue
 from config.settings import Settings
+
+
+class Deliver(Protocol):
+    def __call__(self, job_id: int, lane: str, delay: float = 0) -> None:
+        """Send a job to its lane's workers."""
+
+
+class Worker(NamedTuple):
+    running: int
+    lanes: list[str]
 
 
 @dataclass
@@ -18,8 +30,8 @@ class Services:
     database: Database
     queue: Queue
     gitea: Gitea
-    wake: Callable[[str], None]  # tells the workers that a lane has a job
-    run_here: Callable[[str, int], bool] = lambda lane, job_id: False  # set where this process has a worker
+    deliver: Deliver
+    run_here: Callable[[int, str], bool] = lambda job_id, lane: False  # set where this process has a worker
 
     @cached_property
     def bot(self) -> User:
@@ -29,7 +41,11 @@ class Services:
     def libraries(self) -> Libraries:
         return Libraries(self.settings)
 
-    def live_workers(self) -> dict[str, int]:
-        """Each worker that was heard from lately, with how many jobs it is running."""
+    def live_workers(self) -> dict[str, Worker]:
+        """Each worker that was heard from lately."""
         beats = self.database.values("worker:", within=LEASE_SECONDS)
-        return {name: beat["running"] for name, beat in beats.items() if "running" in beat}
+        return {
+            name: Worker(beat["running"], beat.get("lanes", list(LANES)))
+            for name, beat in beats.items()
+            if "running" in beat
+        }

@@ -38,6 +38,7 @@ class Repository:
         self.folder = folder
         self._git = Git(folder)
         self._reading = threading.Lock()
+        self._blobs: dict[tuple[str, str], str | None] = {}
         self._objects: Any = None  # a `cat-file` process, which ends when it is let go
 
     @classmethod
@@ -54,7 +55,7 @@ class Repository:
             source.write(stdin)
             source.seek(0)
             output: bytes = self._git.execute(
-                ["git", "--git-dir=.", *arguments],
+                ["git", f"--git-dir={self.folder}", *arguments],
                 istream=source,
                 env=env,
                 stdout_as_string=False,
@@ -85,12 +86,21 @@ class Repository:
         """A blob's bytes; None if it is larger than `limit` or a partial copy lacks it."""
         with self._reading:
             size = self._size_after("info", blob)
-            if size is None or size > limit:
+            if size is not None and size > limit:
                 return None
-            content = self._objects.stdout.read(size + 1) if self._size_after("contents", blob) == size else b""
-            if len(content) != size + 1:
-                raise self._broken_off()
-            return bytes(content[:-1])
+            if size is not None and self._size_after("contents", blob) == size:
+                content = self._objects.stdout.read(size + 1)
+                if len(content) == size + 1:
+                    return bytes(content[:-1])
+            if size is not None:
+                self._objects = None
+        self._on_unreadable(blob, is_absent=size is None)
+        return None
+
+    def _on_unreadable(self, blob: str, is_absent: bool) -> None:
+        """A clone may be partial, so a blob that it lacks is no fault."""
+        if not is_absent:
+            raise self._broken_off()
 
     def has(self, object_id: str) -> bool:
         with self._reading:
@@ -102,7 +112,9 @@ class Repository:
             return None
         if self._objects is None or self._objects.poll() is not None:
             self._objects = self._git.execute(
-                ["git", "--git-dir=.", "cat-file", "--batch-command"], istream=subprocess.PIPE, as_process=True
+                ["git", f"--git-dir={self.folder}", "cat-file", "--batch-command"],
+                istream=subprocess.PIPE,
+                as_process=True,
             )
         self._objects.stdin.write(f"{command} {name}\n".encode())
         self._objects.stdin.flush()
@@ -124,6 +136,8 @@ class Repository:
         for at in range(0, len(blobs), _BLOBS_PER_READ):
             batch = blobs[at : at + _BLOBS_PER_READ]
             headers = self.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(batch).encode()).splitlines()
+            for blob in (row.split()[0].decode() for row in headers if row.endswith(b" missing")):
+                self._on_unreadable(blob, is_absent=True)
             fitting = [row[0] for row in map(bytes.split, headers) if len(row) == 3 and int(row[2]) <= limit]
             stream = io.BytesIO(self.run("cat-file", "--batch", "--buffer", stdin=b"\n".join(fitting)))
             found = {blob.decode(): stream.read(int(stream.readline().split()[2]) + 1)[:-1] for blob in fitting}
@@ -166,8 +180,12 @@ class Repository:
             return []
         return [name.partition(":")[2] for name in found.decode(errors="replace").split("\0") if name]
 
-    def file_at(self, commit: str, path: str, limit: int) -> bytes | None:
-        return self.read(f"{commit}:{path}", limit)
+    def blob_at(self, commit: str, path: str) -> str | None:
+        """The id of a file's blob; None only if the commit has no such file."""
+        if (commit, path) not in self._blobs:
+            row = self.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", path).split()
+            self._blobs[commit, path] = row[2].decode() if row[1:2] == [b"blob"] else None
+        return self._blobs[commit, path]
 
     def merge_base(self, one: str, other: str) -> str | None:
         try:
@@ -190,9 +208,15 @@ class Repository:
         return True
 
     def commit(
-        self, parent: str, changes: Iterable[FileChange], message: str, author: tuple[str, str], when: datetime
+        self,
+        parent: str,
+        changes: Iterable[FileChange],
+        message: str,
+        author: tuple[str, str],
+        when: datetime,
+        signing_key: Path | None = None,
     ) -> str:
-        """The same arguments always give the same commit, so a job that runs twice pushes one."""
+        """Make a commit. The same arguments give the same one, so a job that runs twice pushes one."""
         removals, additions = [], []
         for change in changes:
             if change.after is None or change.moved_from:
@@ -207,11 +231,9 @@ class Repository:
             self.run("read-tree", parent, env=env)
             self.run("update-index", "-z", "--index-info", stdin="".join(removals + additions).encode(), env=env)
             tree = self.run("write-tree", env=env).decode().strip()
-            return (
-                self.run("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=message.encode(), env=env)
-                .decode()
-                .strip()
-            )
+            signing = f"--gpg-sign={signing_key}" if signing_key else "--no-gpg-sign"
+            command = ("-c", "gpg.format=ssh", "commit-tree", signing, "-p", parent, tree)
+            return self.run(*command, stdin=message.encode(), env=env).decode().strip()
 
     def close(self) -> None:
         with self._reading:

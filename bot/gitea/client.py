@@ -1,11 +1,14 @@
 """Calls to Gitea's API."""
 
+import ssl
 import threading
 from collections.abc import Iterator
 from http.cookiejar import DefaultCookiePolicy
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 import requests
+from requests.adapters import HTTPAdapter
 
 from bot.core.errors import SmidError, UnavailableError
 
@@ -23,14 +26,27 @@ class GiteaError(SmidError):
         self.status = status
 
 
+class _SystemTrust(HTTPAdapter):
+    """Trusts the system's certificate store, where a private CA is installed. By itself `requests` does not."""
+
+    def __init__(self, ca_file: Path | None) -> None:
+        self._context = ssl.create_default_context()
+        if ca_file:
+            self._context.load_verify_locations(ca_file)
+        super().__init__()
+
+    def init_poolmanager(self, *arguments: Any, **options: Any) -> None:
+        super().init_poolmanager(*arguments, ssl_context=self._context, **options)
+
+
 class Gitea:
-    def __init__(self, url: str, token: str) -> None:
-        self.url, self.token = url, token
+    def __init__(self, url: str, token: str, ca_file: Path | None = None) -> None:
+        self.url, self.token, self._ca_file = url, token, ca_file
         self._local = threading.local()
 
     def as_user(self, token: str) -> "Gitea":
         """The same server and connections, with someone else's token."""
-        other = Gitea(self.url, token)
+        other = Gitea(self.url, token, self._ca_file)
         other._local = self._local
         return other
 
@@ -38,16 +54,30 @@ class Gitea:
         request.headers["Authorization"] = f"token {self.token}"
         return request
 
-    def send(self, method: str, url: str, **options: Any) -> requests.Response:
+    @property
+    def _session(self) -> requests.Session:
         if not hasattr(self._local, "session"):
-            self._local.session = requests.Session()
-            self._local.session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))  # callers share the session
+            session = self._local.session = requests.Session()
+            session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))  # callers share the session
+            if self.url.startswith("https://"):
+                session.mount("https://", _SystemTrust(self._ca_file))
+        return cast(requests.Session, self._local.session)
+
+    def download(self, path: str) -> requests.Response:
+        """A file, which Gitea may keep in object storage. On the way there `requests` drops the token."""
+        return self.send("GET", self.url + path, follows_redirects=True, stream=True)
+
+    def send(self, method: str, url: str, follows_redirects: bool = False, **options: Any) -> requests.Response:
         call = f"{method} {url.removeprefix(self.url)}"
         try:
             # After a rename, a redirect would turn a POST into a GET that succeeds and posts nothing.
-            response: requests.Response = self._local.session.request(
-                method, url, auth=self._authorise, allow_redirects=False, timeout=TIMEOUT_SECONDS, **options
+            response = self._session.request(
+                method, url, auth=self._authorise, allow_redirects=follows_redirects, timeout=TIMEOUT_SECONDS, **options
             )
+        except requests.exceptions.SSLError:
+            raise UnavailableError(
+                f"The certificate of {self.url} is not trusted. Install its CA on this machine, or set SSL_CERT_FILE."
+            ) from None
         except requests.RequestException as error:
             raise UnavailableError(f"Gitea at {self.url} cannot be reached ({type(error).__name__}).") from None
         status = response.status_code

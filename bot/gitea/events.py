@@ -6,9 +6,10 @@ import time
 from datetime import datetime
 
 import msgspec
+from msgspec.structs import replace
 
 from bot.core import limits
-from bot.gitea.remote import Repo, User
+from bot.gitea.payloads import GHOST, Issue, Repo, User, Written
 
 # `issue_comment` alone would miss comments on pull requests; the first two expand to all their sub-events.
 SUBSCRIPTIONS = ("issues", "pull_request", "push", "status")
@@ -17,6 +18,10 @@ _KINDS = {
     ("issue_assign", "assigned"): "activity",
     ("issue_comment", "created"): "comment",
     ("pull_request_comment", "created"): "comment",
+    ("issues", "edited"): "edited",
+    ("issue_comment", "edited"): "edited",
+    ("pull_request_comment", "edited"): "edited",
+    ("pull_request", "edited"): "edited",
     ("pull_request", "opened"): "pull_opened",
     ("pull_request", "closed"): "pull_closed",
     ("pull_request", "reopened"): "pull_closed",
@@ -28,6 +33,9 @@ _KINDS = {
     ("push", ""): "push",
     ("status", ""): "status",
 }
+
+# The subjects of these are ids, which Gitea hands out again after it is restored from a backup.
+DATED_KINDS = ("comment", "issue", "pull_opened", "edited", "assigned", "review", "review_requested")
 
 
 class Event(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -52,12 +60,19 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True):
     can_read: bool | None = None  # None: the event does not tell
     can_push: bool | None = None
     is_signed: bool = True
-    is_edited: bool = False
+    is_edited: bool = False  # its text may be someone else's than its actor's
+    earlier_text: str | None = None  # of an edit, if it is known: the title and text before it
 
     @property
     def key(self) -> str:
-        # With the owner in it, one owner's hook cannot use up the keys of another's events.
-        return f"{self.owner_id}/{self.repo_id}#{self.thread}:{self.kind}:{self.subject}"
+        """The same for every way in which Smid can learn of this event."""
+        moment = f"@{int(self.written_at)}" if self.kind in DATED_KINDS else ""
+        return f"{self.repo_id}#{self.thread}:{self.kind}:{self.subject}{moment}"
+
+    @property
+    def text(self) -> str:
+        """The comment, or the issue's title and text."""
+        return self.body if self.comment_id else f"{self.title}\n\n{self.body}"
 
 
 class _Written(msgspec.Struct):
@@ -71,6 +86,15 @@ class _Written(msgspec.Struct):
     pull_request: object = None
 
 
+class _Earlier(msgspec.Struct):
+    text: str = msgspec.field(name="from", default="")
+
+
+class _Changes(msgspec.Struct):
+    title: _Earlier | None = None
+    body: _Earlier | None = None
+
+
 class _Payload(msgspec.Struct):
     repository: Repo
     sender: User
@@ -78,6 +102,7 @@ class _Payload(msgspec.Struct):
     issue: _Written | None = None
     pull_request: _Written | None = None
     comment: _Written | None = None
+    changes: _Changes | None = None
     ref: str = ""
     before: str = ""
     after: str = ""
@@ -127,35 +152,83 @@ def read_event(event_type: str, body: bytes, delivery: str) -> Event | None:
     written, repo = payload.comment or thread or _Written(), payload.repository
     if not all(0 <= number < 2**62 for number in (repo.id, repo.owner.id, written.id, thread.number if thread else 0)):
         raise ValueError("an id is out of range")
-    is_text = kind in ("comment", "issue", "pull_opened")
-    # Only there do the permissions describe the sender; elsewhere they are all false, or someone else's.
-    tells = (
-        (is_text or event_type == "issue_assign")
-        and repo.permissions
-        and (not is_text or not written.user or written.user.id == payload.sender.id)
-    )
-    subjects = {
-        "comment": str(written.id),
-        "issue": "",
-        "pull_opened": "",
-        "push": f"{payload.ref} {payload.after}"[-200:],
-        "status": payload.sha[:64],
-    }
-    if payload.before == payload.after:
-        del subjects["push"]  # a test delivery, which `smid doctor` must see each time
-    return Event(
+    event = Event(
         kind=kind,
         repo_id=repo.id,
         owner_id=repo.owner.id,
         actor=User(payload.sender.id, payload.sender.login),
-        written_at=written.created_at.timestamp() if is_text and written.created_at else time.time(),
+        written_at=time.time(),
         thread=thread.number if thread else 0,
         is_pull=bool(payload.pull_request or (thread and thread.pull_request)),
-        subject=subjects.get(kind, delivery[:64] or hashlib.sha1(body).hexdigest()),
+        subject=_subject(kind, payload) or delivery[:64] or hashlib.sha1(body).hexdigest(),
         title=thread.title if thread else "",
-        body=shortened(written.body) if is_text else "",
-        comment_id=written.id if payload.comment else 0,
         ref=payload.ref,
-        can_read=repo.permissions.pull if tells and repo.permissions else None,
-        can_push=repo.permissions.push if tells and repo.permissions else None,
+    )
+    is_text = kind in ("comment", "issue", "pull_opened", "edited")
+    is_by_author = written.user is None or written.user.id == payload.sender.id
+    # Only there do the permissions describe the sender; elsewhere they are all false, or someone else's.
+    if repo.permissions and ((is_text and is_by_author) or event_type == "issue_assign"):
+        event = replace(event, can_read=repo.permissions.pull, can_push=repo.permissions.push)
+    if not is_text:
+        return event
+    moment = written.updated_at if kind == "edited" else written.created_at
+    event = replace(
+        event,
+        written_at=moment.timestamp() if moment else event.written_at,
+        subject=str(written.id) if kind == "comment" else "",
+        body=shortened(written.body),
+        comment_id=written.id if payload.comment else 0,
+    )
+    return _as_edit(event, payload.changes or _Changes(), is_by_author) if kind == "edited" else event
+
+
+def _subject(kind: str, payload: _Payload) -> str:
+    if kind == "push" and payload.before != payload.after:  # else a test delivery, which `doctor` must see each time
+        return f"{payload.ref} {payload.after}"[-200:]
+    return payload.sha[:64] if kind == "status" else ""
+
+
+def _as_edit(event: Event, changes: _Changes, is_by_author: bool) -> Event | None:
+    """The edit with what it replaced; None if the text is the same, as after adding an attachment."""
+    earlier = replace(
+        event,
+        title=changes.title.text if changes.title else event.title,
+        body=shortened(changes.body.text) if changes.body else event.body,
+    )
+    if earlier.text == event.text:
+        return None
+    subject = f"{event.comment_id}/{hashlib.sha1(event.text.encode()).hexdigest()[:12]}"
+    return replace(event, subject=subject, earlier_text=earlier.text, is_edited=not is_by_author)
+
+
+def found_event(kind: str, thread: Event, actor: User | None, moment: datetime, subject: object = "") -> Event:
+    """An event in the same thread that Smid has found by looking, with no signature to vouch for it."""
+    actor = actor or GHOST
+    return Event(
+        kind=kind,
+        repo_id=thread.repo_id,
+        owner_id=thread.owner_id,
+        actor=User(actor.id, actor.login),
+        written_at=moment.timestamp(),
+        thread=thread.thread,
+        is_pull=thread.is_pull,
+        subject=str(subject),
+        title=thread.title,
+        is_signed=False,
+    )
+
+
+def found_opening(repo: Repo, issue: Issue) -> Event:
+    is_pull = bool(issue.pull_request)
+    thread = Event("", repo.id, repo.owner.id, issue.author, 0, issue.number, is_pull, title=issue.title)
+    opening = found_event("pull_opened" if is_pull else "issue", thread, issue.author, issue.created_at)
+    return replace(opening, body=shortened(issue.body))
+
+
+def found_comment(thread: Event, comment: Written) -> Event:
+    return replace(
+        found_event("comment", thread, comment.author, comment.created_at, comment.id),
+        body=shortened(comment.body),
+        comment_id=comment.id,
+        is_edited=comment.updated_at != comment.created_at and not comment.assets,
     )

@@ -3,8 +3,8 @@
 import re
 
 from bot.core.notes import RefusedError, note
+from bot.core.secrets import SECRET_NAME, holds_secret
 from bot.edits.paths import forbidden
-from bot.edits.secrets import SECRET_NAME, holds_secret
 from bot.intent.request import Request
 from bot.intent.words import VERBS, Token, has
 

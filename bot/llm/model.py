@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import openai
 
 from bot.core.errors import SmidError
+from bot.core.secrets import masked
 from bot.core.tokens import count_tokens
 
 Json = dict[str, Any]
@@ -114,7 +115,11 @@ class Model:
         return counted >= 1000 and (share < max(0.5, 0.7 * usual) or (is_at_edge and share < 0.95))
 
     def _send(self, messages: list[Json], tools: list[Json] | None, schema: Json | None, estimate: int) -> Any:
-        request: Json = {"model": self.name, "messages": messages, self._limit_name: self.reply_tokens}
+        request: Json = {
+            "model": self.name,
+            "messages": list(map(_without_secrets, messages)),
+            self._limit_name: self.reply_tokens,
+        }
         request |= {"temperature": 0} if self._limit_name == "max_tokens" else {}
         request |= {"tools": tools} if tools else {}
         request |= (
@@ -145,6 +150,11 @@ class Model:
             return self._send(messages, tools, schema, estimate)
         except openai.OpenAIError as error:
             raise ModelError(f"The model's server cannot be reached ({type(error).__name__}).") from None
+
+
+def _without_secrets(message: Json) -> Json:
+    content = message.get("content")
+    return message | {"content": masked(content)} if isinstance(content, str) else message
 
 
 def _arguments(given: Any) -> Any:

@@ -8,12 +8,18 @@ from markdown_it.tree import SyntaxTreeNode
 from bot.messages.markdown import code, fence
 
 LONGEST = 8000
+_NAME = re.compile(r"[\w./:@\\-]{1,120}(\(\))?")
 # What Gitea would turn into a mention, a reference, a link or maths.
 _LIVE = re.compile(r"(\S*(?:@\w|[#!]\d|://|www\.|\$\w)\S*?)(?=[.,;:)]*(?:\s|$))")
 
 
-def sanitised(markdown: str) -> str:
-    return _blocks(SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).parse(markdown[:LONGEST])))
+def sanitised(markdown: str, quotes_code: bool = True) -> str:
+    tokens = MarkdownIt("commonmark", {"html": False}).parse(markdown[:LONGEST])
+    if not quotes_code:
+        tokens = [token for token in tokens if token.type not in ("fence", "code_block")]
+        for span in (child for token in tokens for child in token.children or () if child.type == "code_inline"):
+            span.content = span.content if _NAME.fullmatch(span.content) else "…"
+    return _blocks(SyntaxTreeNode(tokens))
 
 
 def _blocks(node: SyntaxTreeNode, separator: str = "\n\n") -> str:

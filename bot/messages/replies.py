@@ -23,7 +23,9 @@ def answer_text(voice: Voice, answer: Answer) -> str:
     remarks = paragraphs(*map(voice.say, answer.remarks))
     if not (answer.sources or answer.facts or answer.prose):
         return paragraphs(voice("nothing_fits"), remarks)
-    opening = sanitised(answer.prose) or (_said(voice, answer.facts) if answer.facts else voice("best_passages"))
+    opening = sanitised(answer.prose, voice.quotes_code) or (
+        _said(voice, answer.facts) if answer.facts else voice("best_passages")
+    )
     # Gitea previews a permalink that stands alone.
     sources = [
         f"{number}. {code(source.place.path) if voice.commit_url else voice.link(source.place)}: "
@@ -85,6 +87,12 @@ def draft_text(voice: Voice, draft: Draft) -> str:
     return paragraphs(
         _said(voice, draft.understood), diff_text(draft.changes), _reasons(voice, draft), remarks, _checks(voice, draft)
     )
+
+
+def described_text(voice: Voice, draft: Draft, wordings: list[Note]) -> str:
+    """A proposal without its diff: what changes on screen, and links to the files."""
+    remarks = paragraphs(voice("heading_remarks"), voice.bullets(draft.remarks)) if draft.remarks else ""
+    return paragraphs(_said(voice, draft.understood), voice.bullets(wordings), _reasons(voice, draft), remarks)
 
 
 def _reasons(voice: Voice, draft: Draft) -> str:

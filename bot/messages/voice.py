@@ -25,6 +25,7 @@ class Voice(NamedTuple):
     language: Language
     commit_url: str = ""  # with none, as on the command line, a place is written as path:line
     bot: str = "smid"
+    quotes_code: bool = True  # False where some readers may not see the code
 
     def __call__(self, key: str, /, **values: Any) -> str:
         """A value is shown as code. `{value:plain}` is for Smid's own Markdown, and for names that Gitea has vetted."""
@@ -65,7 +66,9 @@ class Voice(NamedTuple):
             shown = [self._show("", item, "plain" if style == "plain" else "") for item in value]
             return "".join(f"\n- {item}" for item in shown) if style == "list" else ", ".join(shown)
         if style == "prose":
-            return sanitised(value)
+            return sanitised(value, self.quotes_code)
+        if style in ("block", "source") and not self.quotes_code:
+            return " […] " if style == "block" else "[…]"
         if style == "block":
             return f"\n\n{fence(value)}\n\n"
         return (

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bot.core.language import Language
 from bot.core.notes import Note, Place, note, start_of
 from bot.core.outcomes import Answer, Source
+from bot.core.secrets import masked_value
 from bot.laravel.graph import SHOWN_KINDS, Graph
 from bot.laravel.pages import routes_reaching, story_of
 from bot.laravel.routes import Route
@@ -182,7 +183,7 @@ def _subject_facts(subject: Subject, asks_usage: bool, codebase: Codebase) -> It
     elif subject.kind == "config":
         for path, entry in graph.config_entries(subject.name)[:1]:
             value = (graph.snapshot.read(path) or b"")[entry.start : entry.end].decode(errors="replace")
-            shown = "[…]" if entry.is_array else value[:80] or "null"
+            shown = "[…]" if entry.is_array else masked_value(entry.env or subject.name, value)[:80] or "null"
             yield note(
                 "fact_config_env" if entry.env else "fact_config",
                 key=subject.name,

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 from bot.core import limits
 from bot.core.changes import FileChange, split_lines
 from bot.core.notes import Note, Place, note, start_of
+from bot.core.secrets import holds_secret
 from bot.edits.checks import (
     Finding,
     lost_handlers,
@@ -18,7 +19,6 @@ from bot.edits.checks import (
     syntax_findings,
 )
 from bot.edits.guards import hunks_of
-from bot.edits.secrets import holds_secret
 from bot.laravel.graph import Graph
 from bot.laravel.symbols import Use
 from bot.operations import EditFile, Operation

@@ -18,10 +18,11 @@ _NOT_TEXT = re.compile(
     re.IGNORECASE,
 )
 _SECRET = re.compile(
-    r"(^|/)(\.env([.-][\w.-]*)?|[\w.-]+\.env|\.envrc|id_(rsa|dsa|ecdsa|ed25519)|auth\.json|\.npmrc|\.netrc|\.htpasswd"
+    r"(^|/)(\.env[\w.~-]*|[\w.-]+\.env|id_(rsa|dsa|ecdsa|ed25519)|auth\.json|\.npmrc|\.netrc|\.htpasswd"
     r"|\.git-credentials|(credentials|secrets?|service-account[\w-]*)\.(json|ya?ml))$|\.(pem|key|p12|pfx|jks|keystore|ppk|p8)$",
     re.IGNORECASE,
 )
+_SAMPLE = re.compile(r"[._-](example|sample|dist|template)$", re.IGNORECASE)
 _TEST = re.compile(
     r"(^|/)([Tt]ests?|__tests__|specs?|cypress|e2e|testdata)/|(Test\.php|_test\.go|\.(test|spec)\.\w+)$|(^|/)test_"
 )
@@ -30,12 +31,13 @@ _LOCALE = re.compile(
     r"([a-z]{2,3}(?:[_-][A-Za-z0-9]{2,12}){0,2})(?:/.+\.(?:php|json)|\.json)$"
 )
 _GENERATED_NOTICE = re.compile(rb"@generated|Code generated .{0,80}DO NOT EDIT|webpackBootstrap|webpackChunk|^/\*! ")
+_PRIVATE_KEY = re.compile(rb"\s*(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY|PuTTY-User-Key-File)")
 # The languages that people write to Smid in. Other locales are read only when a request needs them.
 EVERYDAY_LANGUAGES = ("en", "nl", "de")
 
 
 def is_secret(path: str) -> bool:
-    return bool(_SECRET.search(path)) and not locale_of(path)
+    return bool(_SECRET.search(path)) and not locale_of(path) and not _SAMPLE.search(path)
 
 
 def is_test(path: str) -> bool:
@@ -69,7 +71,9 @@ def language_of(locale: str) -> str:
 
 
 def looks_handwritten(content: bytes, is_template: bool) -> bool:
-    """False for binary, generated and minified files. A template's long line is a drawing, not minified code."""
-    if b"\0" in content[:8000] or _GENERATED_NOTICE.search(content[:600]):
+    """False for keys and for binary, generated and minified files.
+
+    A template's long line is a drawing, not minified code."""
+    if b"\0" in content[:8000] or _PRIVATE_KEY.match(content) or _GENERATED_NOTICE.search(content[:600]):
         return False
     return is_template or len(content) < 20_000 or len(content) / (content.count(b"\n") + 1) < 500

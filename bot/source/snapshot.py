@@ -1,7 +1,7 @@
 """The files of one commit, and what is derived from them. Each blob is worked on once, however many commits hold it."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -27,7 +27,8 @@ PROGRAM = Derivation("program", Program, read_program)
 class Snapshot:
     def __init__(self, repository: Repository, cache: Cache, commit: str, ignore: tuple[str, ...] = ()) -> None:
         self.repository, self.cache, self.commit, self.ignore = repository, cache, commit, ignore
-        self._ignored = GitIgnoreSpec.from_lines(ignore)
+        # Python's own engine takes for ever on a pattern with many stars.
+        self._ignored = GitIgnoreSpec.from_lines(ignore, backend="re2" if ignore else "simple")
         self._unsaved: dict[str, bytes] = {}  # the blobs of changes that exist only in memory
         self._derived: dict[str, dict[str, Any]] = {}
         self.tree: dict[str, TreeEntry] = {}
@@ -124,9 +125,17 @@ class Snapshot:
             if self.sources[path] in self._unsaved:
                 values[key] = kind.compute(missing.pop(key), self.read(path), *more(path))
         blobs = self.repository.read_many([self.sources[path] for path in missing.values()], limits.FILE_BYTES)
-        files = ((path, content, *more(path)) for path, (_, content) in zip(missing.values(), blobs, strict=True))
-        fresh = dict(zip(missing, kind.encoded(files, len(missing)), strict=True))
-        self.cache.put(fresh)
+        unread = set()
+
+        def files() -> Iterator[tuple[Any, ...]]:
+            for (key, path), (_, content) in zip(missing.items(), blobs, strict=True):
+                if content is None:
+                    unread.add(key)
+                yield path, content, *more(path)
+
+        fresh = dict(zip(missing, kind.encoded(files(), len(missing)), strict=True))
+        # A partial clone may have the blob tomorrow.
+        self.cache.put({key: stored for key, stored in fresh.items() if key not in unread})
         values.update((key, kind.decoder.decode(stored)) for key, stored in fresh.items())
         known.update((path, values[key]) for path, key in keys.items())
         return {path: known[path] for path in paths}

@@ -1,5 +1,6 @@
 """The connection to SQLite or PostgreSQL, and bringing its tables up to date."""
 
+import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,6 +17,7 @@ from bot.core.errors import SmidError, UnavailableError
 from bot.store.tables import Base, Json, Value
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _MIGRATION_LOCK = 0x536D6964
 
 
@@ -28,6 +30,11 @@ class Database:
         if url is None or url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
             raise SmidError("DATABASE_URL must start with postgresql:// or sqlite:///.")
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        if self.is_sqlite and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise SmidError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Smid needs 3.35. "
+                "Use another Python, such as uv's, or set DATABASE_URL to a PostgreSQL."
+            )
         self.engine = create_engine(
             url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
             connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 3},

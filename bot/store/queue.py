@@ -1,4 +1,4 @@
-"""The jobs. The database is the queue; the broker only wakes workers."""
+"""The jobs. The database is the truth about them; the broker only delivers their ids."""
 
 import logging
 import threading
@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Select, bindparam, delete, exists, func, select, tuple_, update
+from sqlalchemy import ColumnElement, and_, bindparam, delete, exists, func, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session, aliased
 
@@ -34,25 +34,35 @@ class LeaseLostError(Exception):
     """Another worker has taken the job over, so this one must do nothing more."""
 
 
-def _next_ready() -> Select[int]:
+def _is_its_turn() -> ColumnElement[bool]:
     other = aliased(Job)
     in_thread = (other.repo_id == Job.repo_id, other.thread == Job.thread, other.lane == Job.lane)
     is_ahead = tuple_(other.written_at, other.comment_id, other.id) < tuple_(Job.written_at, Job.comment_id, Job.id)
-    return (
-        select(Job.id)
-        .where(Job.state == "waiting", Job.lane == bindparam("lane"), Job.not_before <= bindparam("now"))
-        .where(Job.repo_id.not_in(bindparam("full", expanding=True)))
-        .where(~exists().where(*in_thread, other.state == "running"))
-        .where(~exists().where(*in_thread, other.state == "waiting", is_ahead))
-        .order_by(Job.due)
-        .limit(1)
+    return and_(
+        Job.state == "waiting",
+        Job.lane == bindparam("in_lane"),
+        Job.not_before <= bindparam("now"),
+        Job.repo_id.not_in(bindparam("full", expanding=True)),
+        ~exists().where(*in_thread, other.state == "running"),
+        ~exists().where(*in_thread, other.state == "waiting", is_ahead),
     )
+
+
+def _full(busy_with: Collection[int]) -> list[int]:
+    return [repo for repo, count in Counter(busy_with).items() if count >= _PER_REPOSITORY]
 
 
 class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._ready = _next_ready()
+        self._ready = select(Job.id).where(_is_its_turn()).order_by(Job.due).limit(bindparam("most"))
+        self._claim = (
+            update(Job)
+            .where(Job.id == bindparam("job"), _is_its_turn())
+            .values(state="running", lease=bindparam("new"), lease_until=bindparam("until"), runs=Job.runs + 1)
+            .returning(Job)
+            .execution_options(synchronize_session=False)
+        )
         self._held: dict[str, str] = {}  # the lane of each lease that this process holds
         self._renewer: threading.Thread | None = None
         waiting = select(func.count()).where(Job.repo_id == bindparam("repo"), Job.state == "waiting").scalar_subquery()
@@ -74,30 +84,32 @@ class Queue:
         with self._database.transaction() as session:
             return bool(session.scalar(select(exists().where(Job.key == key))))
 
+    def known(self, keys: Collection[str]) -> set[str]:
+        with self._database.transaction() as session:
+            return set(session.scalars(select(Job.key).where(Job.key.in_(keys))))
+
     def get(self, job_id: int) -> Job | None:
         with self._database.transaction() as session:
             return session.get(Job, job_id)
 
-    def claim(self, lane: str, busy_with: Collection[int] = (), only: int | None = None) -> Job | None:
-        """The next job whose turn it is. `busy_with` has the repository of each job that this worker is running."""
-        now = time.time()
-        full = [repo for repo, count in Counter(busy_with).items() if count >= _PER_REPOSITORY]
-        ready = self._ready if only is None else self._ready.where(Job.id == only)
-        while True:
-            try:
-                with self._database.transaction() as session:
-                    if (job_id := session.scalar(ready, {"lane": lane, "now": now, "full": full})) is None:
-                        return None
-                    taken = update(Job).where(Job.id == job_id, Job.state == "waiting")
-                    taken = taken.values(
-                        state="running", lease=uuid.uuid4().hex, lease_until=now + LEASE_SECONDS, runs=Job.runs + 1
-                    )
-                    job: Job | None = session.scalar(taken.returning(Job))
-                if job:
-                    self._held[job.lease] = lane
-                    return job
-            except IntegrityError:
-                continue  # another worker has just started a job in that thread
+    def ready(self, lane: str, most: int, busy_with: Collection[int] = ()) -> list[int]:
+        """The jobs whose turn it is. `busy_with` has the repository of each job that this worker is running."""
+        given = {"in_lane": lane, "now": time.time(), "full": _full(busy_with), "most": most}
+        with self._database.transaction() as session:
+            return list(session.connection().scalars(self._ready, given))
+
+    def claim(self, job_id: int, lane: str, busy_with: Collection[int] = ()) -> Job | None:
+        """Take this job, if it is its turn."""
+        now, lease = time.time(), uuid.uuid4().hex
+        given = {"job": job_id, "in_lane": lane, "now": now, "full": _full(busy_with)}
+        try:
+            with self._database.transaction() as session:
+                job: Job | None = session.scalar(self._claim, given | {"new": lease, "until": now + LEASE_SECONDS})
+        except IntegrityError:
+            return None  # another worker has just started a job in that thread
+        if job:
+            self._held[job.lease] = lane
+        return job
 
     def change(self, job: Job, session: Session | None = None, **columns: Any) -> None:
         """Write to a job that this worker holds, and so prove that it still does."""
@@ -146,6 +158,8 @@ class Queue:
                 self._update_held(lease_until=time.time() + LEASE_SECONDS)
             except UnavailableError as error:
                 log.warning("Leases cannot be renewed: %s", error)
+            except Exception:  # without this thread, every long job would be taken for lost
+                log.exception("Leases cannot be renewed")
 
     def is_working_in(self, lane: str) -> bool:
         return lane in list(self._held.values())

@@ -94,12 +94,12 @@ class Proposal(Base):
     thread: Mapped[int]  # an issue or pull request; below zero, the API calls of the user with that id
     number: Mapped[int]
     job_id: Mapped[int]
-    state: Mapped[str]  # unshown, open, replaced, cancelled, lapsed, applying, applied or merged
+    state: Mapped[str]  # a bot.proposals.states.State
     asker_id: Mapped[int]
     asker: Mapped[str]
     language: Mapped[str]
     title: Mapped[str]
-    details: Mapped[Json]  # a bot.store.proposals.Details
+    details: Mapped[Json]  # a bot.proposals.records.Details
     changes: Mapped[bytes] = mapped_column(deferred=True)  # MessagePack: a list of bot.core.changes.FileChange
     base_branch: Mapped[str]
     base_commit: Mapped[str]
@@ -125,18 +125,6 @@ class Hook(Base):
     secret: Mapped[str]
     repo_id: Mapped[int]  # 0 for an owner's hook
     owner_id: Mapped[int]
-
-
-class Access(Base):
-    """What a person's last signed event said about their rights."""
-
-    __tablename__ = "access"
-
-    repo_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
-    user_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
-    can_read: Mapped[bool]
-    can_push: Mapped[bool]
-    seen_at: Mapped[float]
 
 
 class Value(Base):

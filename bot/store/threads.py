@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
@@ -26,6 +27,15 @@ _COUNTED_OF_PERSON, _COUNTED_IN_THREAD = (
 )
 
 
+class Excess(NamedTuple):
+    """A rate that one more request would pass."""
+
+    whose: str  # person or thread
+    most: int
+    seconds: int
+    was_said: bool
+
+
 class ThreadLog:
     def __init__(self, session: Session, repo_id: int, thread: int) -> None:
         self._session, self._repo_id, self._thread = session, repo_id, thread
@@ -44,8 +54,7 @@ class ThreadLog:
 
     def excess(
         self, job: Job, per_person: Iterable[tuple[int, int]], per_thread: Iterable[tuple[int, int]]
-    ) -> tuple[str, int, int, bool] | None:
-        """The rate that one more request would pass: whose, how many, in how many seconds, and if that was said."""
+    ) -> Excess | None:
         given = self._own | {"actor": job.actor_id, "job": job.id}
         for whose, counted, rates in (
             ("person", _COUNTED_OF_PERSON, per_person),
@@ -54,7 +63,7 @@ class ThreadLog:
             for most, seconds in rates:
                 counts = dict(self._session.execute(counted, given | {"since": time.time() - seconds}).all())
                 if counts.get("request", 0) >= most:
-                    return whose, most, seconds, "limited" in counts
+                    return Excess(whose, most, seconds, was_said="limited" in counts)
         return None
 
 

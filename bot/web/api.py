@@ -5,18 +5,19 @@ from typing import cast
 import msgspec
 from flask import Blueprint
 
-from bot.core.approval import Approval, judge
 from bot.core.comments import read_comment
 from bot.core.language import Language
 from bot.core.notes import RefusedError
-from bot.flows.applying import Application, StaleError, applied_text
-from bot.flows.approving import offer_of
+from bot.flows.applying import Applier, StaleError, applied_text
 from bot.flows.calls import Call, thread_of
 from bot.flows.checkout import Checkout
+from bot.flows.connections import connected
 from bot.gitea.client import GiteaError, Json
 from bot.gitea.remote import Remote
 from bot.messages.voice import Voice
-from bot.store import proposals
+from bot.proposals import records
+from bot.proposals.approval import offer_of, why_not_open
+from bot.proposals.states import State
 from bot.store.tables import Proposal
 from bot.web import shapes
 from bot.web.callers import ApiError, Caller, body_as, services, slow_call
@@ -48,9 +49,12 @@ def apply() -> Json:
     caller, asked, smid = Caller.of_request(), body_as(shapes.ApplyRequest), services()
     remote = caller.remote(asked.repo)
     try:
-        checkout = Checkout(smid, Remote.by_id(smid.gitea, remote.repo.id))
+        served = connected(smid, [Remote.by_id(smid.gitea, remote.repo.id).repo])
     except GiteaError:
-        raise ApiError(404, "There is no such repository.", "repo") from None
+        served = []
+    if not served:
+        raise ApiError(404, "There is no such repository.", "repo")
+    checkout = Checkout(smid, Remote(smid.gitea, served[0]))
     if not (remote.repo.permissions and remote.repo.permissions.push):
         raise ApiError(403, "You may not push to this repository.", "repo")
     confirmation = read_comment(asked.confirm, smid.bot.login)
@@ -62,7 +66,7 @@ def apply() -> Json:
                 raise ApiError(403, Voice("en").say(obstacle), "repo")
             return _apply(caller, remote, checkout, _chosen(caller, remote, asked.proposal_id or confirmation.number))
     except RefusedError as refusal:
-        is_forbidden = refusal.reasons[0].key == "push_rejected"
+        is_forbidden = refusal.reasons[0].key in ("push_rejected", "push_needs_signature")
         raise ApiError(
             403 if is_forbidden else 409,
             Voice("en").say(refusal.reasons[0]),
@@ -78,13 +82,13 @@ def _chosen(caller: Caller, remote: Remote, proposal_id: int | None) -> Proposal
     with services().database.transaction() as session:
         own = [
             one
-            for one in proposals.of_thread(session, remote.repo.id, thread_of(caller.user))
+            for one in records.of_thread(session, remote.repo.id, thread_of(caller.user))
             if proposal_id in (None, one.id)
         ]
     if not own:
         raise ApiError(404 if proposal_id else 409, "You have no such dry run in this repository.", "proposal_id")
-    if own[-1].state != "applying":  # one that a stopped process left half done is finished now
-        judge(Approval(caller.user.id, True, True, 2**62, own[-1].id), [offer_of(own[-1])._replace(number=own[-1].id)])
+    if own[-1].state not in (State.OPEN, State.APPLYING):  # one that a stopped process left half done is finished now
+        raise RefusedError(why_not_open(offer_of(own[-1])._replace(number=own[-1].id)))
     return own[-1]
 
 
@@ -98,7 +102,7 @@ def _apply(caller: Caller, remote: Remote, checkout: Checkout, proposal: Proposa
     )
     try:
         with queue.holding(job):
-            applied = Application(services(), job, remote, checkout, proposal).run(caller.user)
+            applied = Applier(services(), job, remote, checkout, proposal).run(caller.user)
     except GiteaError as error:
         raise ApiError(403, str(error), "Authorization") from None
     finally:

@@ -19,9 +19,11 @@ from sqlalchemy import delete
 
 from bot.core import limits
 from bot.flows.calls import MEDIA_VERBS, Call, thread_of
+from bot.flows.connections import connected
 from bot.flows.services import Services
 from bot.gitea.client import GiteaError, Json
-from bot.gitea.remote import Remote, Repo, User, visible_repos, whoami
+from bot.gitea.payloads import Repo, User
+from bot.gitea.remote import Remote, visible_repos, whoami
 from bot.store.tables import Job
 
 T = TypeVar("T")
@@ -124,8 +126,8 @@ class Caller:
         """The connected repositories that the caller may read."""
         with self._asking_gitea():
             own = [repo for repo in visible_repos(self.gitea) if repo.permissions and repo.permissions.pull]
-        connected = {repo.id for repo in visible_repos(services().gitea)} if own else set()
-        return [repo for repo in own if repo.id in connected]
+        served = {repo.id for repo in connected(services(), visible_repos(services().gitea))} if own else set()
+        return [repo for repo in own if repo.id in served]
 
     def may_see(self, job: Job | None, repo: Repo) -> bool:
         """A call is its caller's own; a thread's job is for those who may read such threads."""
@@ -151,7 +153,7 @@ class Caller:
 
     def submit(self, verb: str, repos: list[Repo], text: str = "", **fields: object) -> int:
         job_id = self._add_job(verb, repos, text, **fields)
-        services().wake(_lane_of(verb))
+        services().deliver(job_id, _lane_of(verb))
         return job_id
 
     def _add_job(self, verb: str, repos: list[Repo], text: str, **fields: object) -> int:
@@ -187,7 +189,7 @@ class Caller:
         result: Json = job.saved["result"]
         if fault := result.get("fault"):
             raise ApiError(fault["status"], fault["message"], fault["field"])
-        return {name: value for name, value in result.items() if name != "awaits"} | (
+        return {name: value for name, value in result.items() if name not in ("awaits", "standing")} | (
             {"job_id": job.id} if job.is_listed else {}
         )
 
@@ -198,8 +200,8 @@ def _lane_of(verb: str) -> str:
 
 def _finished(job_id: int, lane: str) -> Job:
     smid, started = services(), time.monotonic()
-    smid.run_here(lane, job_id)  # if it can: this thread would only be waiting
-    smid.wake(lane)  # for this job, or for those that it kept waiting
+    if not smid.run_here(job_id, lane):  # where it can, since this thread would only be waiting
+        smid.deliver(job_id, lane)
     while (waited := time.monotonic() - started) < WAIT_SECONDS:
         if (job := smid.queue.get(job_id)) and job.state in ("done", "failed"):
             return job

@@ -11,7 +11,7 @@ from flask import Blueprint, Response
 from flask.typing import ResponseReturnValue
 
 from bot.core import limits
-from bot.flows.workshop import model_of
+from bot.dialogue.workshop import model_of
 from bot.gitea.client import Json
 from bot.web import shapes
 from bot.web.callers import ApiError, Caller, body_as, services, slow_call

@@ -7,11 +7,11 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from bot.core import limits
-from bot.gitea.remote import Repo
-from bot.store import overview as figures
+from bot.gitea.payloads import Repo
 from bot.store.queue import UNFINISHED
 from bot.store.tables import Job
 from bot.store.threads import entries_of_job
+from bot.web import overview as figures
 from bot.web.callers import ApiError, Caller, services
 from bot.web.rendering import as_html, diagram_columns
 from bot.web.sign_in import signed_in
@@ -104,7 +104,7 @@ def manage(job_id: int, action: str) -> ResponseReturnValue:
     if action == "cancel":
         smid.queue.cancel(Job.id == job.id)
     elif smid.queue.retry(job.id):
-        smid.wake(job.lane)
+        smid.deliver(job.id, job.lane)
     return redirect(url_for(".job_page", job_id=job.id), 303)
 
 

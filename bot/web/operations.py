@@ -25,7 +25,15 @@ def health() -> ResponseReturnValue:
     smid = services()
     workers = smid.live_workers()
     is_starting = not workers and not smid.database.values("worker:") and time.monotonic() - _started < STARTING_SECONDS
-    state = "starting" if is_starting else "dead" if not workers else "busy" if any(workers.values()) else "idle"
+    state = (
+        "starting"
+        if is_starting
+        else "dead"
+        if not workers
+        else "busy"
+        if any(one.running for one in workers.values())
+        else "idle"
+    )
     waiting = sum(count for (_, job_state), count in smid.queue.counts().items() if job_state == "waiting")
     return {
         "status": "no worker" if state == "dead" else "ok",

@@ -12,10 +12,12 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 
 from bot.core.errors import SmidError
-from bot.flows.lookups import watching_since
+from bot.store.queue import LANES
 from bot.web.app import create_app
-from bot.wiring import Broker, build_services, start_worker
+from bot.wiring import build_services, start_worker
 from config.settings import Settings
+from workers.broker import Broker
+from workers.catching_up import watching_since
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         super().__init__()
 
     def load_config(self) -> None:
-        # One process: without Redis, the queue that wakes the worker lives in its memory.
+        # One process: without Redis, the worker's queues live in its memory.
         options = {"bind": self._address, "workers": 1, "worker_class": "gthread", "threads": THREADS, "timeout": 120}
         options |= {"graceful_timeout": 10, "keepalive": 1, "loglevel": "warning", "control_socket_disable": True}
         for name, value in (options | {"post_worker_init": self._on_start, "worker_exit": self._on_exit}).items():
@@ -76,11 +78,13 @@ def serve(settings: Settings, host: str, port: int) -> None:
     _Server(settings, f"[{host}]:{port}" if ":" in host else f"{host}:{port}").run()
 
 
-def work(settings: Settings) -> None:
+def work(settings: Settings, lanes: list[str]) -> None:
+    if unknown := set(lanes) - LANES.keys():
+        raise SmidError(f"There is no lane {min(unknown)}. The lanes are {', '.join(LANES)}.")
     if not settings.redis_url:
         raise SmidError("Set REDIS_URL for a separate worker. Without it, `smid serve` runs its own.")
     broker, stopping = Broker(settings), threading.Event()
-    stop = start_worker(build_services(settings, broker), broker)
+    stop = start_worker(build_services(settings, broker), broker, list(dict.fromkeys(lanes)) or LANES)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     stopping.wait()

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from prometheus_client import Histogram
 from sqlalchemy import select
 
-from bot.flows.intake import lane_of, store_event
+from bot.flows.intake import submit
 from bot.flows.services import Services
 from bot.gitea.events import is_signed_by, origin_of, read_event
 from bot.store.tables import Hook
@@ -36,9 +36,7 @@ def receive() -> ResponseReturnValue:
         )
     except ValueError as error:
         raise ApiError(400, f"The payload is malformed: {error}") from None
-    job = store_event(smid.queue, event) if event else None
-    if event and job:
-        smid.wake(lane_of(event))
+    job = submit(smid, event) if event else None
     return {"job": job}, 202
 
 

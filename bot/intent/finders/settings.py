@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.core.notes import Note, Place, RefusedError, note
-from bot.edits.secrets import SECRET_NAME
+from bot.core.secrets import SECRET_NAME
 from bot.intent.candidates import Candidate, Features, behind_the_best
 from bot.intent.descriptions import terms_in
 from bot.intent.request import Request

@@ -1,4 +1,4 @@
-"""The flows on one commit that need no Gitea. Comments, the command line and the API all come here."""
+"""Questions and changes on one commit. Comments, the command line and the API all come here."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -125,13 +125,13 @@ class Workshop:
         is_understood = reading.operations or (reading.question and reading.question.options)
         if not is_understood and (listing := self._missing_keys(text)):
             return listing
-        is_change = bool(is_understood) or command is Command.FIX or asks_for_change(self.request(text))
+        is_change = bool(is_understood) or command is Command.FIX or self.is_an_order(text)
         is_change = is_change or bool(reading.question and not text.endswith("?"))
         if self.helper and (reading.is_partial or not (reading.operations or _is_a_fair_question(reading, text))):
             return self.helper.attempt(text, is_change)
         if not is_change:
             return self.answer(text, earlier)
-        return outcome or Question([note("no_operation"), *self._likely_files(text)])
+        return outcome or Question([note("no_operation"), *self._likely_files(text)], is_beyond=True)
 
     def request(self, text: str, scope: Place | None = None) -> Request:
         return Request(text, self.language, self.codebase, scope, self.seen)
@@ -141,6 +141,14 @@ class Workshop:
             return read_request(self.request(text, scope))
         except RefusedError as error:
             return Refusal(error.reasons)
+
+    def is_exact(self, text: str) -> bool:
+        """Whether the text by itself comes to exact operations."""
+        reading = self.read(text)
+        return isinstance(reading, Reading) and bool(reading.operations)
+
+    def is_an_order(self, text: str) -> bool:
+        return asks_for_change(self.request(text))
 
     def carry_out(self, reading: Reading) -> ChangeOutcome | None:
         return reading.question or (self.draft(reading.operations, reading.remarks) if reading.operations else None)

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
-from sqlalchemy import update
 
 from bot.core.errors import SmidError, UnavailableError
 from bot.core.notes import RefusedError, note
 from bot.flows import pulls
+from bot.flows.admitting import admit
 from bot.flows.calls import run_call
-from bot.flows.conversation import admit, handle_text, remember_rights
-from bot.flows.lookups import catch_up, look_up_activity
+from bot.flows.connections import note_delivery
+from bot.flows.conversation import handle_text
 from bot.flows.reviewing import review
 from bot.flows.services import Services
 from bot.flows.turn import LaterError, Turn
@@ -21,8 +21,10 @@ from bot.gitea.client import GiteaError
 from bot.gitea.events import Event
 from bot.gitea.remote import Remote
 from bot.messages.replies import paragraphs
+from bot.proposals.states import Step, take_step
 from bot.store.queue import LeaseLostError
 from bot.store.tables import Job, Proposal
+from workers.catching_up import catch_up, look_up_activity
 
 log = logging.getLogger(__name__)
 
@@ -45,13 +47,14 @@ def _review_if_opted_in(turn: Turn) -> None:
 
 def _handle_review_request(turn: Turn) -> None:
     # A review shows the pull request's own code, to those who can already see it.
-    if admit(turn, needs_code=False):
+    if admit(turn):
         review(turn)
 
 
 _HANDLERS: dict[str, Callable[[Turn], None]] = {
     "comment": handle_text,
     "issue": handle_text,
+    "edited": handle_text,
     "assigned": handle_text,
     "activity": lambda turn: look_up_activity(turn.services, turn.remote, turn.event),
     "review": pulls.handle_review,
@@ -64,7 +67,7 @@ _HANDLERS: dict[str, Callable[[Turn], None]] = {
     "conflict": pulls.handle_conflict,
     "failure": pulls.handle_failure,
 }
-_SPOKEN = ("comment", "issue", "assigned", "pull_opened", "pull_pushed", "activity")
+_SPOKEN = ("comment", "issue", "edited", "assigned", "pull_opened", "pull_pushed", "activity")
 
 
 def run_job(services: Services, job: Job) -> None:
@@ -77,7 +80,6 @@ def run_job(services: Services, job: Job) -> None:
                 services.queue.change(job, state="done", saved={}, payload=kept)
         except LaterError as later:
             services.queue.change(job, state="waiting", lane=later.lane, not_before=time.time() + later.seconds)
-            services.wake(later.lane)
         except LeaseLostError:
             raise
         except Exception as error:
@@ -101,13 +103,17 @@ def _run(services: Services, job: Job) -> None:
             "Nothing is done for %s: it is archived, or belongs to another owner than its event says",
             remote.repo.full_name,
         )
+        if remote.repo.owner.id != event.owner_id:
+            # The true event with this key must still get in, if need be by catching up.
+            services.queue.change(job, key=f"refused {job.id}")
         return None
+    if event.is_signed:
+        note_delivery(services, remote.repo)
     turn = Turn(services, job, event, remote)
     if "reply" in job.saved:
         return turn.deliver()
     if job.failures >= MOST_FAILURES:
         return _give_up(turn)
-    remember_rights(turn)
     try:
         _HANDLERS[event.kind](turn)
     except RefusedError as refusal:
@@ -125,11 +131,7 @@ def _give_up(turn: Turn) -> None:
     job = turn.job
     with turn.transaction() as (session, _):
         # What was begun stays recorded, so that the next approval finishes it and makes no second branch.
-        session.execute(
-            update(Proposal)
-            .where(Proposal.approval_job_id == job.id, Proposal.state == "applying")
-            .values(state="open")
-        )
+        take_step(session, Step.RELEASE, Proposal.approval_job_id == job.id)
     if not (turn.event.thread and (job.is_listed or turn.is_addressed)):
         turn.services.queue.change(job, state="failed", is_listed=True)
         return

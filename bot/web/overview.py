@@ -3,7 +3,7 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from bot.store.proposals import APPLIED
+from bot.proposals.states import APPLIED, STANDING, State
 from bot.store.queue import UNFINISHED
 from bot.store.tables import Job, Proposal
 
@@ -29,7 +29,7 @@ def latest_jobs(session: Session, repo_ids: list[int], user_id: int, state: str 
 def open_proposals(session: Session, repo_ids: list[int], user_id: int) -> list[Proposal]:
     shown = (
         Proposal.repo_id.in_(repo_ids),
-        Proposal.state == "open",
+        Proposal.state.in_(STANDING),
         (Proposal.thread > 0) | (Proposal.asker_id == user_id),
     )
     return list(session.scalars(select(Proposal).where(*shown).order_by(Proposal.id.desc()).limit(MOST_ROWS)))
@@ -49,8 +49,8 @@ def totals(session: Session, repo_ids: list[int]) -> dict[str, int]:
     jobs = dict(session.execute(busy).all())
     tokens = session.scalar(select(func.sum(Job.tokens)).where(Job.repo_id.in_(repo_ids), Job.tokens > 0))
     return {state: jobs.get(state, 0) for state in ("running", "waiting", "failed")} | {
-        "awaiting approval": proposals.get("open", 0),
+        "awaiting approval": sum(proposals.get(state, 0) for state in STANDING),
         "approved": sum(proposals.get(state, 0) for state in APPLIED),
-        "merged": proposals.get("merged", 0),
+        "merged": proposals.get(State.MERGED, 0),
         "tokens used": int(tokens or 0),
     }
