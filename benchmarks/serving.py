@@ -23,7 +23,7 @@ from bot.core.comments import Command
 from bot.dialogue.workshop import Workshop
 from bot.flows.checkout import Checkout
 from bot.gitea.remote import Remote
-from bot.store import overview
+from bot.web import overview
 from bot.wiring import build_services
 from config.settings import Settings
 from tests.support.forge import Forge
@@ -129,6 +129,7 @@ class Bench:
         remote = Remote.by_name(self.services.gitea, thread.project.name)
         remote.react(thread.number, comment_id)
         Checkout(self.services, remote).head("main")
+        remote.has_readers_without_code(of_pulls=False)
         remote.comment(thread.number, text)
 
     def comment(self):

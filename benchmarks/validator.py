@@ -28,7 +28,8 @@ eval(substr($source, 5));
 $factory = new Illuminate\\Validation\\Factory(
     new Illuminate\\Translation\\Translator(new Illuminate\\Translation\\ArrayLoader(), 'en'));
 echo json_encode(array_map(function ($value) use ($factory, $field) {
-    if (isset($value['kilobytes'])) $value = Illuminate\\Http\\UploadedFile::fake()->create('a.pdf', $value['kilobytes']);
+    if (isset($value['kilobytes']))
+        $value = Illuminate\\Http\\UploadedFile::fake()->create('a.pdf', $value['kilobytes']);
     return $factory->make($value === 'absent' ? [] : [$field => $value], (new OrderRequest())->rules())->passes();
 }, $values));
 """

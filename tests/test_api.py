@@ -64,6 +64,7 @@ def test_another_persons_repository_stays_invisible(forge, project, post, smid):
         "/chat": {"messages": MESSAGES},
         "/v1/chat/completions": {"messages": MESSAGES},
     }
+    project.let_support_in()
     for person in (outsider, forge.ivo):
         for path, body in bodies.items():
             hidden, absent = (

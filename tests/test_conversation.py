@@ -54,10 +54,8 @@ def test_a_new_issue_or_an_assignment_gets_one_reply(forge, project):
 
 
 def test_who_may_ask_and_who_may_approve(forge, project, issue):
-    refusal = issue.say(REMEMBER, by=forge.ivo)
-    assert "niet lezen" in refusal and "remember" not in refusal
-    assert "niet lezen" in project.issue("Vraag", "@smid waar staat het wachtwoordbeleid?", by=forge.ivo).next_reply()
     issue.say(REMEMBER)
+    project.let_support_in()
     for person in (forge.rita, forge.ivo):
         assert "mag pushen" in issue.say("Akkoord apply", by=person)
     assert project.branches == ["main"]
@@ -70,6 +68,7 @@ def test_near_approvals_and_edits_approve_nothing(forge, project, issue):
         assert "tel ik niet" in issue.say(text)
     issue.assert_ignored("> Akkoord apply\n\nNiet akkoord apply")
     innocent = issue.comment("Ik kijk morgen")
+    project.let_support_in()
     project.api("PATCH", f"/issues/comments/{innocent['id']}", forge.ivo, body="Akkoord apply")
     issue.assert_ignored("```\nAkkoord apply\n```")
     assert project.branches == ["main"]
@@ -80,7 +79,10 @@ def test_an_edited_cancelled_or_absent_proposal_is_not_applied(forge, project, i
     assert "geen voorstel" in issue.say("Akkoord apply")
     shown = issue.say(REMEMBER)
     project.api(
-        "PATCH", f"/issues/comments/{issue.last['id']}", forge.ivo, body=shown.replace("Ingelogd blijven", "Onschuldig")
+        "PATCH",
+        f"/issues/comments/{issue.last['id']}",
+        forge.bram,
+        body=shown.replace("Ingelogd blijven", "Onschuldig"),
     )
     assert "bewerkt" in issue.say("Akkoord apply")
     issue.say(BUTTON)

@@ -59,6 +59,7 @@ def test_the_dashboard(forge, project, smid, browser):
     find(browser, ".row a")[0].click()
     assert "meldingen.velden" in find(browser, ".graph")[0].text
 
+    project.let_support_in()
     sign_in(browser, forge.ivo, smid)
     assert project.name not in page_text(browser) and job_page not in [
         link.get_attribute("href") for link in find(browser, "a")

@@ -16,7 +16,7 @@ def test_nothing_is_lost_or_done_twice(tmp_path, is_distributed):
         is_distributed,
         1,
         3,
-        5,
+        8,
         seed=is_distributed + 1,
         delivery_faults=["delivery doubled", "delivery late"],
     )
@@ -33,10 +33,15 @@ def test_catching_up(forge, tmp_path):
         smid.connect(team.name, forge.admin)
         issue = project.issue()
         issue.say(REMEMBER)
+        desk = team.project()
+        desk.api("PUT", "/collaborators/ivo", permission="read")
+        desk.let_support_in()
+        desk.issue("Met rechten", "@smid help", by=forge.ivo).next_reply()
+        desk.api("DELETE", "/collaborators/ivo")  # from here on he may not read the code
         pull = project.pull_request({"app/A.php": "<?php\n$a = 'Oude tekst';\n"})
         smid.stop()
         issue.comment("Akkoord apply")
-        missed, unknown = project.issue("Gemist", REMEMBER), project.issue("Onbekend", REMEMBER, by=forge.ivo)
+        missed, unknown = project.issue("Gemist", REMEMBER), desk.issue("Onbekend", REMEMBER, by=forge.ivo)
         pull.review(comments=[("app/A.php", 2, '@smid maak hier "Nieuw" van')])
         forge.server.wait_for_deliveries()
         smid.start()
@@ -68,7 +73,7 @@ def test_a_job_that_keeps_failing_ends_with_a_reply_and_can_be_retried(forge, pr
 
 
 def test_a_thread_past_its_limit_gets_one_reply(project, issue, smid):
-    issue.say("@smid help")
+    issue.say(REMEMBER)
     most = limits.PER_THREAD[0][0]
     for _ in range(most - 1):
         smid.sql(
@@ -80,3 +85,4 @@ def test_a_thread_past_its_limit_gets_one_reply(project, issue, smid):
     silenced = issue.comment("@smid help")
     wait_for(lambda: smid.sql("SELECT 1 FROM jobs WHERE comment_id = ? AND state = 'done'", silenced["id"]), "the job")
     assert len(issue.replies) == 2
+    assert "geannuleerd" in issue.say("@smid annuleer")

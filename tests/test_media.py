@@ -77,3 +77,9 @@ def test_a_voice_is_fetched_by_its_name():
 def test_an_unreadable_file_is_named_as_such(upload, path):
     response = upload(path, b"#EXTM3U\nniets")
     assert (response.status_code, response.json()["error"]["field"]) == (422, "file")
+
+
+def test_an_attachment_past_the_limit_is_named(issue):
+    for name in "abcd":
+        issue.attach(f"{name}.png", b"\x89PNG\r\n\x1a\nniets")
+    assert "hoogstens 3 bijlagen, dus niet `d.png`" in issue.say("@smid zie de bijlage")

@@ -192,3 +192,19 @@ def test_a_models_findings_must_point_at_the_diff(project, model):
         (11, "Regel 11, `@bram` _(taalmodel)_")
     ]
     assert "user_id" in model.prompt()
+
+
+def test_a_confirmed_plan_is_carried_out_though_it_had_to_wait(lab, project, issue, model):
+    model.will(calls(finish(summary="1. Pas het model aan.")), says("1. Pas het model aan."))
+    assert "Pas het model aan" in issue.say(f"@smid plan {REQUEST}")
+    gate = Gate(calls(FILLABLE, finish()))
+    model.will(lambda request: gate(request) if "tools" in request else routes())
+    for _ in range(2):  # as many as the lane runs at once
+        project.issue().comment(f"@smid {REQUEST}")
+    wait_for(
+        lambda: len(lab.smid.sql("SELECT 1 FROM jobs WHERE lane = 'model' AND state = 'running'")) == 2, "a full lane"
+    )
+    issue.comment("Ja, graag")
+    issue.say("@smid help")
+    gate.opened.set()
+    assert "+    protected $fillable" in issue.next_reply()

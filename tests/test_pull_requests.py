@@ -1,12 +1,14 @@
 import time
+from datetime import datetime
 
 import pytest
 import requests
-from bot.flows.lookups import activity_in
 
 from bot.gitea.client import Gitea
-from bot.gitea.remote import Remote, User, timestamp
+from bot.gitea.payloads import User
+from bot.gitea.remote import Remote
 from tests.support.servers import wait_for
+from workers.catching_up import activity_in
 
 INDEX = "resources/views/meldingen/index.blade.php"
 CONTROLLER = "app/Http/Controllers/MeldingController.php"
@@ -191,7 +193,7 @@ def test_a_review_is_as_old_as_its_submission(forge, project, own):
     (event,) = [
         one for one in activity_in(remote, User(0, ""), remote.issue(own.number), 0, False) if one.kind == "review"
     ]
-    assert event.written_at >= timestamp(pending["submitted_at"]) + 2
+    assert event.written_at >= datetime.fromisoformat(pending["submitted_at"]).timestamp() + 2
 
 
 def test_a_reopened_pull_request_gets_the_issues_further_changes(smid, project, issue, own):

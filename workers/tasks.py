@@ -1,4 +1,4 @@
-"""The Celery task. It carries only a job's id: the database holds the job, so a lost or repeated message does no harm."""
+"""The Celery task. It carries only a job's id, so a lost or repeated message does no harm."""
 
 from celery import Task, shared_task
 

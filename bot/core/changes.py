@@ -45,7 +45,7 @@ def shown_diff(change: FileChange) -> str:
 
 
 def patch(changes: Iterable[FileChange]) -> str:
-    """The diff as `git apply` takes it. A file whose diff is not UTF-8, or shows a secret, goes in git's binary form."""
+    """The diff as `git apply` takes it. One that is not UTF-8, or would show a secret, is in git's binary form."""
     parts = []
     for change in changes:
         hunks = _hunks(change)

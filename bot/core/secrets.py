@@ -1,8 +1,9 @@
 """Finding secrets in text, and masking them before that text leaves Smid."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import Any
 
 MASK = "[secret]"
 SECRET_NAME = re.compile(
@@ -25,11 +26,13 @@ _KEY_BLOCK = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----
 _KEY_LINE = re.compile(r"(?<![^\s])[A-Za-z0-9+/]{64,76}+={0,2}(?=\r?$)", re.MULTILINE)  # of a key that is cut in two
 _IN_ADDRESS = re.compile(r"://[^\s/:@'\"]{1,80}:(?![$<{%*:]|pass(?:word)?@|secret@)([^\s/@'\"]{6,200})@")
 _ASSIGNED = re.compile(
-    r"""(?<!\w)(\w{1,80}+)['"]?\]?[ \t]*+(?:=>|[=:,])[ \t]*+(?:env\(\s*+['"]\w++['"]\s*+,\s*+)?(['"])([^'"\s]{8,200}+)\2"""
+    r"""(?<!\w)(\w{1,80}+)['"]?\]?[ \t]*+(?:=>|[=:,])[ \t]*+"""
+    r"""(?:env\(\s*+['"]\w++['"]\s*+,\s*+)?(['"])([^'"\s]{8,200}+)\2"""
 )
 # As in a compose file or a shell: `DB_PASSWORD: hunter2`, `DB_PASSWORD=${DB_PASSWORD:-hunter2}`.
 _VARIABLE = re.compile(
-    r"""(?<![\w$>:{])([A-Z][A-Z0-9_]{2,80}+|[a-z_]{3,80}+(?=: ))(?:=|: ++)(?:\$\{\w++:-)?(['"]?)([^\s'"`,;(){}]{4,200}+)\2"""
+    r"""(?<![\w$>:{])([A-Z][A-Z0-9_]{2,80}+|[a-z_]{3,80}+(?=: ))(?:=|: ++)(?:\$\{\w++:-)?"""
+    r"""(['"]?)([^\s'"`,;(){}]{4,200}+)\2"""
     r"""\}?['"]?(?=[ \t]*+(?:\r?$|[#`]))""",
     re.MULTILINE,
 )
@@ -70,7 +73,7 @@ def holds_secret(line: str, is_fixture: bool) -> bool:
 def _provider_patterns() -> list[re.Pattern[str]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 
-    detectors = get_mapping_from_secret_type_to_class().values()
+    detectors: Iterable[Any] = get_mapping_from_secret_type_to_class().values()
     return [pattern for detector in detectors if detector.__name__ in _DETECTORS for pattern in detector.denylist]
 
 

@@ -71,7 +71,7 @@ def _is_taken_back(turn: Turn, proposal: Proposal) -> bool:
 
 
 def _ask_again(turn: Turn, proposal: Proposal, sources: dict[str, str]) -> None:
-    """Tell the approver that the asker's last word is not in the proposal. An approval after that is an informed one."""
+    """Tell the approver that the asker's last word is not in the proposal. The next approval is an informed one."""
 
     def decide(session: Session) -> Reply:
         records.change_details(session, proposal.id, sources=sources, doubted_until=records.UNTOLD)

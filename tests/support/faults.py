@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from datetime import datetime
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -28,6 +29,8 @@ EFFECTS = {
 }
 AT_EFFECTS = [f"{what} {effect}" for effect in EFFECTS for what in ("kill before", "kill after", "reply lost after")]
 AT_DELIVERIES = ["delivery lost", "delivery doubled", "delivery late", "receiver killed"]
+SECOND_THOUGHTS = ("corrected", "cancelled", "edited")
+KINDS = ("plain", "review", "two approvals", "unapproved", "racing push", *SECOND_THOUGHTS)
 _HOP_HEADERS = ("host", "connection", "content-length", "transfer-encoding", "content-encoding", "accept-encoding")
 
 
@@ -193,7 +196,10 @@ def _converse(project, number, kind):
         wait_for(lambda: pull.bot_reviews or pull.replies, f"the review in {pull.url}", PATIENCE_SECONDS)
         return pull
     issue = project.issue(f"Gesprek {number}")
-    assert f"Tekst {number}" in _ask(issue, f'@smid vervang "Afhandelen" door "Tekst {number}"', forge.anna), issue.url
+    text = f'@smid vervang "Afhandelen" door "Tekst {number}"'
+    assert f"Tekst {number}" in _ask(issue, text, forge.anna), issue.url
+    if kind in SECOND_THOUGHTS:
+        return _think_again(issue, text, kind)
     if kind == "unapproved":
         assert "mag pushen" in _ask(issue, "Akkoord apply", forge.rita)
         return issue
@@ -210,10 +216,25 @@ def _converse(project, number, kind):
     return issue
 
 
+def _think_again(issue, text, kind):
+    """Take the request back or change it, and approve at once, without waiting for a reply."""
+    if kind == "edited":
+        comments = issue.project.api("GET", f"/issues/{issue.number}/comments")
+        request = [one for one in comments if one["user"]["login"] == "anna"][-1]
+        issue.edit(request, text.replace("Tekst", "Anders"))
+    else:
+        issue.comment('toch liever "Anders"' if kind == "corrected" else "@smid annuleer")
+    issue.comment("Akkoord apply")
+    for _ in range(1 if kind == "edited" else 2):  # an edit whose webhook is lost gets no reply of its own
+        issue.next_reply(PATIENCE_SECONDS)
+    return issue
+
+
 def _overtaken(project, thread, comments):
     """Approvals that catching up found and asked for again, and whose signed webhook then came after all."""
     repo, said = project.api("GET"), " ".join(reply["body"] for reply in thread.replies)
-    keys = (f"{repo['owner']['id']}/{repo['id']}#{thread.number}:comment:{one['id']}" for one in comments)
+    moments = {one["id"]: int(datetime.fromisoformat(one["created_at"]).timestamp()) for one in comments}
+    keys = (f"{repo['id']}#{thread.number}:comment:{number}@{moment}" for number, moment in moments.items())
     return sum(
         all(hashlib.sha1(job.encode()).hexdigest()[:16] in said for job in (key, key + ":found")) for key in keys
     )
@@ -228,9 +249,13 @@ def _faults_in(project, thread, kind):
     pulls = [pull for pull in project.pulls if f"Closes #{thread.number}" in pull["body"].split("\n")]
     if overtaken := _overtaken(project, thread, comments):
         print(f"{thread.url}: an approval was asked for again, and then its webhook came")
-    if asked != answered - overtaken:
+    if answered - overtaken - asked not in ((0, 1) if kind == "edited" else (0,)):
         yield f"{thread.url}: {asked} comments got {answered} replies: {[one['body'][:50] for one in comments]}"
-    if len(pulls) != (kind not in ("unapproved", "review")):
+    if kind in SECOND_THOUGHTS:
+        is_last_word = kind != "cancelled" and all("Anders" in pull["title"] for pull in pulls)
+        if len(pulls) > is_last_word:
+            yield f"{thread.url} ({kind}): pushed against the last word"
+    elif len(pulls) != (kind not in ("unapproved", "review")):
         yield f"{thread.url} ({kind}): {len(pulls)} pull requests"
     for pull in pulls:
         if len(project.api("GET", f"/pulls/{pull['number']}/commits")) != 1:
@@ -242,12 +267,15 @@ def run(folder, is_distributed, rounds, faults_per_round, conversations_per_roun
     chance, wrong, held = random.Random(seed), [], []
     with ExitStack() as stack:
         saboteur = Saboteur(folder, is_distributed, stack)
-        kinds, at_effects = ("plain", "review", "two approvals", "unapproved", "racing push"), []
+        at_effects = []
         for _ in range(rounds):
             at_effects += chance.sample(AT_EFFECTS, len(AT_EFFECTS)) if len(at_effects) < faults_per_round else []
             saboteur.planned += [at_effects.pop(0) for _ in range(faults_per_round)] + chance.sample(delivery_faults, 2)
-            projects = [saboteur.team.project() for _ in range(conversations_per_round // 5)]
-            plan = [(projects[at // 5], len(held) + at, kinds[at % 5]) for at in range(conversations_per_round)]
+            projects = [saboteur.team.project() for _ in range(conversations_per_round // len(KINDS))]
+            plan = [
+                (projects[at // len(KINDS)], len(held) + at, KINDS[at % len(KINDS)])
+                for at in range(conversations_per_round)
+            ]
             with ThreadPoolExecutor(len(plan)) as pool:
                 running = [pool.submit(_converse, *one) for one in plan]
                 for outage in chance.sample(sorted(saboteur.outages()), 2):

@@ -98,7 +98,7 @@ class Person:
 
 
 class Forge:
-    """anna and bram may push, rita may read, and ivo has access to issues alone."""
+    """anna and bram may push, rita may read, and ivo gets access to issues alone from `let_support_in`."""
 
     def __init__(self, server):
         self.server, self.url, self.admin = server, server.url, Person(server, "beheer")
@@ -131,7 +131,7 @@ class Team:
     """An organisation whose bot has only write access."""
 
     def __init__(self, forge, name, bot):
-        self.forge, self.name, self.bot = forge, name, bot
+        self.forge, self.name, self.bot, self.groups = forge, name, bot, {}
         forge.admin("POST", "/orgs", username=name)
         units = ("repo.code", "repo.issues", "repo.pulls")
         groups = {
@@ -146,8 +146,9 @@ class Team:
                 name=group,
                 permission="read",
                 units_map=rights,
-                includes_all_repositories=True,
+                includes_all_repositories=group != "support",
             )
+            self.groups[group] = made["id"]
             for member in members:
                 forge.admin("PUT", f"/teams/{made['id']}/members/{member.login}")
         self.settings = {"GITEA_URL": forge.url, "GITEA_TOKEN": bot.token}
@@ -171,6 +172,9 @@ class Project:
 
     def api(self, method, path="", by=None, **body):
         return (by or self.forge.admin)(method, f"/repos/{self.name}{path}", **body)
+
+    def let_support_in(self):
+        self.forge.admin("PUT", f"/teams/{self.team.groups['support']}/repos/{self.name}")
 
     def issue(self, title="Een vraag", body="", by=None, **fields):
         body = body.replace("@smid", f"@{self.team.bot.login}")
@@ -228,6 +232,11 @@ class Thread:
             by or self.project.forge.anna,
             body=text.replace("@smid", f"@{self._bot}"),
         )
+
+    def edit(self, comment, text, by=None):
+        """Edit a comment or, with None, the issue's own text."""
+        path = f"/issues/comments/{comment['id']}" if comment else f"/issues/{self.number}"
+        self.project.api("PATCH", path, by or self.project.forge.anna, body=text.replace("@smid", f"@{self._bot}"))
 
     def attach(self, name, content, by=None):
         made = (by or self.project.forge.anna).request(

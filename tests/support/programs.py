@@ -11,7 +11,7 @@ FOLDER = Path(__file__).parents[2] / ".services"
 _PACKAGES = {
     "gitea": ["gitea==1.25.5"],
     "servers": ["redis-server", "meilisearch==1.5.1", "postgresql"],
-    "tools": ["php 8.5.*", "bubblewrap", "tesseract 5.5.*"],
+    "tools": ["php 8.5.*", "bubblewrap", "tesseract 5.5.*", "openssh"],
     "browser": ["firefox", "geckodriver", "gtk3", "alsa-lib", "dbus", "xorg-libxtst", "fonts-conda-forge"],
     "llama": ["llama.cpp ==9222 cpu*"],
 }

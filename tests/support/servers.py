@@ -232,10 +232,12 @@ SMID = Path(sys.executable).with_name("smid")
 class Smid(Process):
     """`smid serve`, or with `is_worker` a worker."""
 
-    def __init__(self, folder, settings, is_worker=False):
-        port = None if is_worker else free_port()
+    def __init__(self, folder, settings, is_worker=False, lanes=""):
+        port = None if is_worker or lanes else free_port()
         env = {"SMID_DATA_DIR": str(Path(folder) / "data"), **settings}
-        super().__init__(folder, "smid", [SMID, "worker"] if is_worker else [SMID, "serve", "--port", port], env, port)
+        super().__init__(
+            folder, "smid", [SMID, "serve", "--port", port] if port else [SMID, "worker", "--lanes", lanes], env, port
+        )
         self.url = f"http://127.0.0.1:{port}"
 
     def start(self):
