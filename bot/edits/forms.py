@@ -15,7 +15,7 @@ HINT_REACH = 600  # bytes after an input in which its hint stands
 FARTHEST_PARTIAL = 3
 _TAG = re.compile(rb"""<[\w.:-]+(?:[^<>"'{]|"[^"]*+"|'[^']*+'|\{(?:[^{}]|\{[^{}]*+\})*+\}|(?<=[-=])>)*+>""")
 _NEXT_FIELD = re.compile(rb"<(?:input|textarea|select|label)\b|\bname=|model[\w.]*=", re.IGNORECASE)
-_REQUIRED = re.compile(rb"""\s+:?required(?:=(?:["'](?:true|required|)["']|\{true\}))?(?=[\s/>])""")
+_REQUIRED = re.compile(rb"""(?<!\s)\s++:?required(?:=(?:["'](?:true|required|)["']|\{true\}))?(?=[\s/>])""")
 _NOT_REQUIRED = re.compile(rb"""required=["'{](false)["'}]""")
 _FRONT_END = (".blade.php", ".vue", ".jsx", ".tsx", ".js", ".ts", ".twig")
 

@@ -51,7 +51,7 @@ def _route_terms(codebase: Codebase) -> dict[str, set[str]]:
     found: defaultdict[str, set[str]] = defaultdict(set)
     for path, routes in graph.routes_by_file.items():
         for route, handler in routes:
-            terms = terms_in(re.sub(r"\{[^}]*\}", " ", route.uri), route.name or "")
+            terms = terms_in(re.sub(r"\{[^{}]*\}", " ", route.uri), route.name or "")
             if route.uri.strip("/") == "":
                 terms |= set(map(stem, HOME_TERMS))
             for shown in (path, *_shown_directly(codebase, handler)):

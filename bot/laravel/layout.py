@@ -67,7 +67,9 @@ class Layout:
         self.other_roots = [root for root in roots if root != self.root]
         composer = self._composer = self._manifests.get(self.root + "composer.json", {})
         self.version = _major_version(composer, "laravel/framework")
-        self.packages = set(re.findall(r"[\w.-]+/[\w.-]+", f"{composer.get('require')} {composer.get('require-dev')}"))
+        self.packages = set(
+            re.findall(r"(?<![\w.-])[\w.-]++/[\w.-]+", f"{composer.get('require')} {composer.get('require-dev')}")
+        )
         if own := re.search(r"'([\w\\]+)': 'app/?'", str(composer.get("autoload"))):
             self.namespace = own[1].replace("\\\\", "\\")
 

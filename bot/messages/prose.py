@@ -10,7 +10,7 @@ from bot.messages.markdown import code, fence
 LONGEST = 8000
 _NAME = re.compile(r"[\w./:@\\-]{1,120}(\(\))?")
 # What Gitea would turn into a mention, a reference, a link or maths.
-_LIVE = re.compile(r"(\S*(?:@\w|[#!]\d|://|www\.|\$\w)\S*?)(?=[.,;:)]*(?:\s|$))")
+_LIVE = re.compile(r"(?<!\S)((?=\S*?(?:@\w|[#!]\d|://|www\.|\$\w))(?>\S*[^\s.,;:)]))")
 
 
 def sanitised(markdown: str, quotes_code: bool = True) -> str:

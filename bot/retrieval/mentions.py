@@ -58,7 +58,7 @@ def mentions_in(text: str) -> list[Mention]:
             value = re.sub(r"(?<=\w)\*+$", "", value)  # the end of *emphasis*
             kind = "word" if _PLAIN_WORD.fullmatch(value) else kind
         elif kind not in ("mark", "number"):
-            value = re.sub(r" *\n *", " ", value).replace('\\"', '"') if kind == "double" else value
+            value = re.sub(r"(?<! ) *+\n *", " ", value).replace('\\"', '"') if kind == "double" else value
             found.append(Mention("quote", value, *token.span(), kind in ("code", "block")))
             continue
         found.append(Mention(kind, value.replace("\\_", "_"), token.start(), token.start() + len(value)))
@@ -67,6 +67,6 @@ def mentions_in(text: str) -> list[Mention]:
 
 def stack_frames(text: str) -> Iterator[tuple[str, int]]:
     """The files and lines of a stack trace, innermost first."""
-    for word in re.finditer(r"\S*\.\w{2,3}(?:[(:]| on line |\", line )\d+", text):
+    for word in re.finditer(r"(?<!\S)\S{1,500}\.\w{2,3}(?:[(:]| on line |\", line )\d+", text):
         if frame := _FRAME.search(word[0][-320:]):
             yield frame[1].replace("\\\\", "/").replace("\\", "/"), int(frame[2])
