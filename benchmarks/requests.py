@@ -100,7 +100,7 @@ class Example:
         if key not in self.judged:
             try:
                 changes = perform(self.request.codebase, operations).changes
-            except (CannotError, RefusedError):
+            except CannotError, RefusedError:
                 changes = []
             self.judged[key] = "none" if not changes else "wrong" if fault_of(self.case, changes) else "right"
         return self.judged[key]

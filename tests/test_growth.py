@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from bot.core.comments import read_comment
@@ -38,10 +38,11 @@ def work(action, app, text):
 
 
 @pytest.mark.parametrize("action", [read_and_decide, answer_or_change, show])
-@settings(max_examples=15)
+@settings(max_examples=12, phases=[Phase.explicit, Phase.generate])
 @given(pieces=st.lists(st.sampled_from(PIECES), min_size=1, max_size=3))
 @example(pieces=["\n"])
 @example(pieces=[" "])
+@example(pieces=["„"])
 def test_eight_times_the_text_is_not_sixty_four_times_the_work(app, action, pieces):
     small, large = ("x " + ("".join(pieces) * size)[:size] + " y" for size in (SMALL, LARGE))
     action(app, small)

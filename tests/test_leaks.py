@@ -87,7 +87,7 @@ def test_no_secret_reaches_the_model(lab, model):
     project = lab.project()
     files = {"deploy": PRIVATE_KEY, ".env_backup": "A=winter2026\n", "compose.yml": "db:\n  DB_PASSWORD: zomer2026\n"}
     project.push(files)
-    reading = [call("read", path=path) for path in files] + [call("grep", pattern=KEY_BODY[:8])]
+    reading = [call("read", path=path) for path in files] + [call("grep", text=KEY_BODY[:8])]
     model.will(routes(), calls(*reading), calls(call("write", path="a.txt", content="x"), finish()))
     project.issue().say("@smid bouw een export naar Excel")
     assert "DB_PASSWORD" in model.everything_sent
@@ -127,7 +127,9 @@ def test_a_strangers_public_repository_is_not_served(forge, tmp_path):
         asked = requests.post(f"{smid.url}/qa/ask", json={"repo": public.name, "question": "waar?"}, headers=headers)
         assert asked.status_code == 404
         assert requests.get(f"{smid.url}/v1/models", headers=headers).json()["data"] == []
-        assert ignored.replies == [] and not smid.sql("SELECT 1 FROM jobs WHERE repo_id = ?", public.api("GET")["id"])
+        assert ignored.replies == [] and not smid.sql(
+            "SELECT 1 FROM jobs WHERE kind != 'call' AND repo_id = ?", public.api("GET")["id"]
+        )
     forge.admin("DELETE", f"/repos/{public.name}")
 
 

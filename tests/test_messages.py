@@ -38,7 +38,8 @@ NASTY = st.lists(
     ),
     max_size=8,
 ).map("".join)
-SOURCE = "\n".join(file.read_text() for file in (Path(__file__).parents[1] / "bot").rglob("*.py"))
+ROOT = Path(__file__).parents[1]
+SOURCE = "\n".join(file.read_text() for folder in ("bot", "workers") for file in (ROOT / folder).rglob("*.py"))
 
 
 def live_text(markdown):

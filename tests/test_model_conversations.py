@@ -195,7 +195,7 @@ def test_a_models_findings_must_point_at_the_diff(project, model):
 
 
 def test_a_confirmed_plan_is_carried_out_though_it_had_to_wait(lab, project, issue, model):
-    model.will(calls(finish(summary="1. Pas het model aan.")), says("1. Pas het model aan."))
+    model.will(routes(), calls(finish("1. Pas het model aan.")))
     assert "Pas het model aan" in issue.say(f"@smid plan {REQUEST}")
     gate = Gate(calls(FILLABLE, finish()))
     model.will(lambda request: gate(request) if "tools" in request else routes())

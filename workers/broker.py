@@ -27,7 +27,7 @@ class Broker:
     def app(self) -> Any:
         from celery import Celery
 
-        app = Celery("smid", broker=self.url or "memory://", include=["workers.tasks"])
+        app = Celery("smid", broker=self.url or "memory://localhost/", include=["workers.tasks"])
         app.conf.update(
             task_default_queue=queue_of("quick"),
             task_publish_retry=False,

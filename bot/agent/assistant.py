@@ -176,13 +176,13 @@ class Assistant:
         draft = finished(bench.workspace, bench.operations, self.remarks)
         title = ending.arguments["title"].strip() or request.partition("\n")[0]
         understood = [note("model_says", text=text) for text in (title[:200], summary) if text.strip()]
-        has_run_tests = any("pest" in str(one.values) or "phpunit" in str(one.values) for one in checked[0].notes)
         return replace(
             draft,
             understood=understood,
             checks=draft.checks + checked[0].notes,
             report=report,
-            tests=[] if has_run_tests else draft.tests,
+            tests=[] if checked[0].has_run_tests else draft.tests,
+            was_tested=checked[0].has_run_tests,
         )
 
     def _agent(self, request: str) -> Document | None:

@@ -17,6 +17,11 @@ class Checked(NamedTuple):
     notes: list[Note]
     diagnosis: str  # empty if nothing fails that passed before
 
+    @property
+    def has_run_tests(self) -> bool:
+        commands = " ".join(str(one.values.get("command", "")) for one in self.notes) + self.diagnosis[:200]
+        return "pest" in commands or "phpunit" in commands
+
 
 def _commands(workspace: Workspace, sandbox: Sandbox) -> Iterator[tuple[str, str, list[str]]]:
     """Each check's name, its command, and the files to give it."""

@@ -9,7 +9,7 @@ from bot.llm.model import Model, PromptTooLongError, json_in
 T = TypeVar("T")
 
 
-def ask_for(model: Model, shape: type[T], question: str) -> T | None:
+def ask_for[T](model: Model, shape: type[T], question: str) -> T | None:
     """None if the model also fails its one chance to repair the reply."""
     (_,), definitions = msgspec.json.schema_components([shape], ref_template="#/$defs/{name}")
     schema = definitions.pop(shape.__name__) | {"$defs": definitions}

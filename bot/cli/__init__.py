@@ -40,7 +40,7 @@ AdminToken = Annotated[
 ]
 
 
-def _settings(context: typer.Context, env_file: Path | None, is_server: bool = False) -> "Settings":
+def _settings(context: typer.Context, env_file: Path | None, is_server: bool = False) -> Settings:
     from config.logs import start_logging
     from config.settings import load_settings
 
@@ -50,7 +50,7 @@ def _settings(context: typer.Context, env_file: Path | None, is_server: bool = F
 
 
 @contextmanager
-def _clone(context: typer.Context, env_file: Path | None, folder: Path) -> "Iterator[Clone]":
+def _clone(context: typer.Context, env_file: Path | None, folder: Path) -> Iterator[Clone]:
     # An index is a great many small objects and no garbage: collecting them, or freeing them at the end, only takes
     # time.
     gc.disable()

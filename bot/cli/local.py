@@ -52,7 +52,7 @@ class Clone:
         graph = self._codebase.graph
         known = [route for route in graph.routes if route.is_resolved]
         if as_json:
-            print(json.dumps(list(map(route_json, known)), ensure_ascii=False))
+            print(json.dumps([route_json(route, self._codebase) for route in known], ensure_ascii=False))
         else:
             rows = [
                 ("|".join(route.methods), "/" + route.uri.lstrip("/"), route.name or "", route.action)
@@ -60,7 +60,7 @@ class Clone:
             ]
             widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
             print(
-                "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+                "\n".join("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows)
                 or "No Laravel routes were found."
             )
         unresolved = [f"{route.path}:{route.place.start}" for route in graph.routes if not route.is_resolved]
@@ -91,7 +91,7 @@ class Clone:
         for line in filter(bytes.strip, sys.stdin.buffer):
             try:
                 text = json.loads(line)["text"]
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 text = None
             print(
                 json.dumps(

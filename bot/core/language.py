@@ -28,7 +28,7 @@ _COMMON_TEXT: dict[Language, str] = {
 }
 COMMON_WORDS = {language: frozenset(text.split()) for language, text in _COMMON_TEXT.items()}
 
-_QUOTED = re.compile(r"```.*?```|`[^`\n]*`|[\"“„][^\"“”\n]*[\"“”]|(?<!\S)[^\s/\\_]*+[/\\_]\S*", re.DOTALL)
+_QUOTED = re.compile(r"```.*?```|`[^`\n]*`|[\"“„][^\"“”„\n]*+[\"“”]|(?<!\S)[^\s/\\_]*+[/\\_]\S*", re.DOTALL)
 _WORD = re.compile(r"[^\W\d_]+")
 # Characters that editors and keyboards slip in unseen, and that never change what a person meant.
 _UNSEEN = {0xFEFF: None, 0x200B: None, 0x2060: None, 0xAD: None, 0: None, 0xA0: " ", 0x202F: " "}

@@ -36,6 +36,7 @@ class Draft(Struct, frozen=True):
     tests: list[str]
     keys: list[str] = []  # the translation keys that it sets, for a follow-up in another language
     report: list[Note] = []  # how a model came to it
+    was_tested: bool = False  # the repository's own tests ran on it
 
 
 class Option(Struct, frozen=True):
@@ -48,7 +49,7 @@ class Question(Struct, frozen=True):
     notes: list[Note]
     options: list[Option] = []
     settled: list[StoredOperation] = []  # the parts of the request that were clear
-    later: "list[Question]" = []  # its other open points, to be asked one by one
+    later: list[Question] = []  # its other open points, to be asked one by one
     is_beyond: bool = False  # no operation fits, so no reply could settle it
 
 

@@ -53,14 +53,14 @@ def _client(url: str, key: str) -> Any:
     return Model.client_for(url, key)
 
 
-def model_of(settings: Settings) -> "Model":
+def model_of(settings: Settings) -> Model:
     from bot.llm.model import Model
 
     client = _client(settings.llm_base_url, settings.llm_api_key.get_secret_value())
     return Model(client, next(iter(listed(settings.llm_model)), "default"), settings.llm_context_tokens)
 
 
-def new_assistant(settings: Settings, codebase: Codebase, language: Language, trusted: Snapshot) -> "Assistant":
+def new_assistant(settings: Settings, codebase: Codebase, language: Language, trusted: Snapshot) -> Assistant:
     """`trusted` is the default branch."""
     from bot.agent.assistant import Assistant
     from bot.agent.teaching import INSTRUCTIONS_FILE, Teaching
@@ -70,7 +70,7 @@ def new_assistant(settings: Settings, codebase: Codebase, language: Language, tr
     return Assistant(model_of(settings), codebase, language, settings, teaching, Voice("en").say)
 
 
-def helper_of(run: Callable[[Callable[["Assistant"], Any]], Any]) -> Helper:
+def helper_of(run: Callable[[Callable[[Assistant], Any]], Any]) -> Helper:
     return Helper(
         lambda *given: run(lambda assistant: assistant.explain(*given)),
         lambda *given: run(lambda assistant: assistant.attempt(*given)),
@@ -100,10 +100,11 @@ class Workshop:
 
     def answer(self, question: str, earlier: str = "") -> Answer:
         """`earlier` is what the thread was about, for a follow-up."""
+        from bot.answers import exact_answer
         from bot.retrieval.answers import find_answer, with_thread
 
-        if listing := self._missing_keys(question):
-            return listing
+        if exact := self._missing_keys(question) or exact_answer(self.request(question)):
+            return exact
         picture = recognise(self.seen, self.codebase)
         searched = "\n".join([with_thread(question, earlier), *([picture.view] if picture else self.seen[:30])])
         found = find_answer(
@@ -156,7 +157,7 @@ class Workshop:
     def draft(self, operations: list[Operation], remarks: list[Note] | None = None) -> ChangeOutcome:
         return draft(self.codebase, operations, self.settings.agent_destructive_ratio, remarks)
 
-    def without_model(self) -> "Workshop":
+    def without_model(self) -> Workshop:
         return Workshop(self.codebase, self.language, self.settings, seen=self.seen)
 
     def _likely_files(self, text: str) -> list[Note]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bot.core.changes import FileChange
 from bot.core.notes import Note, Place, note
@@ -12,7 +12,11 @@ from bot.edits.syntax import Fault, lint_fault, syntax_fault, syntax_name
 from bot.laravel.graph import CHECKED_KINDS, SHOWN_KINDS, Graph, Standing
 from bot.laravel.symbols import Use
 from bot.laravel.translations import placeholders
+from bot.retrieval.codebase import Codebase
 from bot.source.selection import locale_of
+
+if TYPE_CHECKING:
+    from bot.code.faults import Fault as CodeFault
 
 
 class Finding(NamedTuple):
@@ -189,3 +193,22 @@ def all_findings(changes: list[FileChange], before: Graph, after: Graph) -> list
     ):
         found += [finding for finding, _ in lost_handlers(before, after)]
     return found
+
+
+def code_faults(changes: list[FileChange], before: Codebase, after: Codebase) -> list[CodeFault]:
+    """The classes, members, columns and variables that the changes leave without a meaning."""
+    from bot.code.faults import new_faults
+
+    by_application: dict[str, dict[str, str]] = {}
+    for change in changes:
+        if change.path.endswith(".php") and not locale_of(change.path):
+            by_application.setdefault(after.code_for(change.path).classes.root, {})[change.path] = change.old_path
+    return [
+        fault
+        for paths in by_application.values()
+        for fault in new_faults(before.code_for(min(paths)), after.code_for(min(paths)), paths)
+    ]
+
+
+def code_findings(changes: list[FileChange], before: Codebase, after: Codebase) -> list[Finding]:
+    return [Finding(fault.reference.place, fault.what) for fault in code_faults(changes, before, after)]

@@ -32,7 +32,7 @@ class Workspace:
         self._codebase = base
         self._unindexed: list[FileChange] = []
 
-    def copy(self) -> "Workspace":
+    def copy(self) -> Workspace:
         twin = copy.copy(self)
         vars(twin).update(
             {name: copy.copy(value) for name, value in vars(self).items() if isinstance(value, list | dict)}

@@ -11,7 +11,7 @@ from bot.core import limits
 from bot.core.changes import FileChange
 from bot.core.errors import UnavailableError
 from bot.core.notes import RefusedError, note
-from bot.edits.checks import all_findings
+from bot.edits.checks import all_findings, code_findings
 from bot.edits.paths import check_path
 from bot.flows.checkout import Checkout
 from bot.flows.describing import description_of, update_description
@@ -118,7 +118,8 @@ class Applier:
                 return [OPTIONS_FILE if before.snapshot.is_ignored(path) else path]
         if head == self._proposal.base_commit:
             return []
-        findings = all_findings(self._changes, before.graph, before.with_changes(self._changes).graph)
+        after = before.with_changes(self._changes)
+        findings = all_findings(self._changes, before.graph, after.graph) + code_findings(self._changes, before, after)
         return list(dict.fromkeys(finding.place.path for finding in findings))
 
     def _begin(self, approver: User, parent: str) -> None:

@@ -167,14 +167,18 @@ class _Desk:
         chosen = next((route for route in graph.routes if route.label == self._text), None)
         story = (
             {
-                "story": self._voice._replace(language="en").bullets(route_facts(chosen, graph)),
+                "story": self._voice._replace(language="en").bullets(route_facts(chosen, self._workshop.codebase)),
                 "arrows": route_diagram(chosen, graph),
             }
             if chosen
             else {}
         )
         return {
-            "routes": [route_json(route) | {"label": route.label} for route in graph.routes if route.is_resolved]
+            "routes": [
+                route_json(route, self._workshop.codebase) | {"label": route.label}
+                for route in graph.routes
+                if route.is_resolved
+            ]
         } | story
 
     def dryrun(self) -> Json:

@@ -54,7 +54,7 @@ class JobJournal:
             return bool(session.scalar(select(Job.is_cancelled).where(Job.id == self._job.id)))
 
 
-def with_assistant(
+def with_assistant[T](
     services: Services,
     job: Job,
     thread: int,
@@ -62,7 +62,7 @@ def with_assistant(
     codebase: Codebase,
     language: Language,
     may_run_code: bool,
-    work: Callable[["Assistant"], T],
+    work: Callable[[Assistant], T],
     on_step: Callable[[list[Json]], None] = lambda _: None,
 ) -> T:
     if job.lane != "model":
@@ -80,7 +80,7 @@ def with_assistant(
     return result
 
 
-def in_thread(turn: Turn, codebase: Codebase, work: Callable[["Assistant"], T]) -> T:
+def in_thread[T](turn: Turn, codebase: Codebase, work: Callable[[Assistant], T]) -> T:
     shown_at = 0.0
 
     def show_progress(entries: list[Json]) -> None:
@@ -94,7 +94,7 @@ def in_thread(turn: Turn, codebase: Codebase, work: Callable[["Assistant"], T]) 
             _edit_progress(turn, text)
         shown_at = time.monotonic()
 
-    def prepared(assistant: "Assistant") -> T:
+    def prepared(assistant: Assistant) -> T:
         turn.save(commit=codebase.snapshot.commit)
         earlier = [entry.data["text"] for entry in reversed(turn.requests[:3])]
         assistant.thread = "\n".join(filter(None, [turn.event.title, *earlier]))
@@ -131,7 +131,7 @@ def reasoned_remarks(turn: Turn, codebase: Codebase, comparison: Comparison) -> 
     from bot.agent import explaining
     from bot.llm.model import ModelError
 
-    def work(assistant: "Assistant") -> list[Remark]:
+    def work(assistant: Assistant) -> list[Remark]:
         try:
             return explaining.reasoned_remarks(
                 assistant.model, turn.language, comparison, assistant.teaching.instructions(comparison.paths)

@@ -11,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from bot.core import limits
+from bot.core.errors import SmidError
 from bot.core.notes import RefusedError, note
 from bot.git.mirror import Mirror
 from bot.git.repository import Repository
@@ -49,12 +50,12 @@ class Libraries:
         self._completing: dict[int, tuple[str, float]] = {}  # by library: the commit, and when it may be tried again
         self.embedder = cache(self._embedder)
 
-    def _embedder(self) -> "Embedder":
+    def _embedder(self) -> Embedder:
         from bot.retrieval.embedder import Embedder
 
         return Embedder(self._settings.rag_emb_model)
 
-    def typos(self, name: str) -> "TypoSearch | None":
+    def typos(self, name: str) -> TypoSearch | None:
         settings = self._settings
         if not settings.meili_url:
             return None
@@ -118,6 +119,9 @@ class Libraries:
         try:
             faults = library.complete(codebase, progress)
             report({"commit": commit, "files": files, "percent": 100, "faults": faults})
+        except SmidError as error:
+            log.warning("The index could not be completed: %s", error)
+            faults = [str(error)]
         except Exception as error:  # nothing waits for this thread, so it must say itself what went wrong
             log.exception("The index could not be completed")
             faults = [str(error)]

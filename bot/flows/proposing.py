@@ -126,9 +126,11 @@ def _with_commands(turn: Turn, draft: Draft, target: Target) -> Draft:
         return replace(draft, remarks=[*draft.remarks, note("no_sandbox", cause=why_no_sandbox())])
     if turn.job.lane == "quick":
         raise LaterError("checks")
-    notes, diagnosis = run_checks(perform(codebase, restored(draft.operations)), sandbox, checkout.options.checks)
-    failure = [note("command_fails", text=diagnosis)] if diagnosis else []
-    return replace(draft, checks=draft.checks + notes, remarks=draft.remarks + failure)
+    checked = run_checks(perform(codebase, restored(draft.operations)), sandbox, checkout.options.checks)
+    failure = [note("command_fails", text=checked.diagnosis)] if checked.diagnosis else []
+    return replace(
+        draft, checks=draft.checks + checked.notes, remarks=draft.remarks + failure, was_tested=checked.has_run_tests
+    )
 
 
 def _propose(turn: Turn, draft: Draft, request: str, target: Target, lineage: Lineage, intro: str) -> None:

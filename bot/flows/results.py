@@ -10,6 +10,7 @@ from bot.laravel.routes import Route
 from bot.laravel.values import GAP
 from bot.messages.replies import outcome_text
 from bot.messages.voice import Voice
+from bot.retrieval.codebase import Codebase
 
 Json = dict[str, Any]
 
@@ -38,8 +39,10 @@ def dryrun_json(voice: Voice, outcome: Answer | ChangeOutcome) -> Json:
     }
 
 
-def route_json(route: Route) -> Json:
-    middleware = [name.replace(GAP, "…") for name in route.active_middleware]
+def route_json(route: Route, codebase: Codebase) -> Json:
+    from bot.code.access import middleware_of
+
+    middleware = [guard.name.replace(GAP, "…") for guard in middleware_of(codebase.code_for(route.path), route)]
     known = {"methods": route.methods, "uri": route.uri, "name": route.name, "action": route.action}
     return known | {
         "middleware": middleware,

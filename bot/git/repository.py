@@ -33,6 +33,13 @@ class PastCommit(NamedTuple):
     paths: list[str]
 
 
+class Change(NamedTuple):
+    commit: str
+    date: str
+    author: str
+    subject: str
+
+
 class Repository:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -42,7 +49,7 @@ class Repository:
         self._objects: Any = None  # a `cat-file` process, which ends when it is let go
 
     @classmethod
-    def containing(cls, folder: Path) -> "Repository":
+    def containing(cls, folder: Path) -> Repository:
         if not folder.is_dir():
             raise SmidError(f"{folder} is not a folder.")
         try:
@@ -163,6 +170,15 @@ class Repository:
             for head, *paths in records
             if head
         ]
+
+    def latest_changes(self, commit: str, path: str, lines: tuple[int, int] | None, most: int) -> list[Change]:
+        """The newest commits that changed a file, or these lines of it."""
+        where = [f"-L{lines[0]},{lines[1]}:{path}", commit] if lines else [commit, "--", f":(literal){path}"]
+        try:
+            log = self.run("log", "--no-patch", "--no-merges", f"-{most}", "--format=%H%x00%as%x00%an%x00%s", *where)
+        except GitCommandError:  # a partial clone may lack the old versions that following lines needs
+            return self.latest_changes(commit, path, None, most) if lines else []
+        return [Change(*row.split("\0", 3)) for row in log.decode(errors="replace").split("\n") if row.count("\0") >= 3]
 
     def renames(self, old: str, new: str) -> dict[str, str]:
         """For each file that was moved, its old path."""

@@ -44,7 +44,7 @@ class Gitea:
         self.url, self.token, self._ca_file = url, token, ca_file
         self._local = threading.local()
 
-    def as_user(self, token: str) -> "Gitea":
+    def as_user(self, token: str) -> Gitea:
         """The same server and connections, with someone else's token."""
         other = Gitea(self.url, token, self._ca_file)
         other._local = self._local
@@ -119,5 +119,5 @@ class Gitea:
 def _message(response: requests.Response) -> str:
     try:
         return str(response.json()["message"])[:300]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return response.reason

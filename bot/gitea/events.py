@@ -121,7 +121,7 @@ def origin_of(body: bytes) -> Repo | None:
     """What the payload claims, to choose the secrets to try."""
     try:
         return msgspec.json.decode(body, type=_Origin).repository
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

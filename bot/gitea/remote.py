@@ -32,7 +32,7 @@ def since(moment: float) -> str:
     return datetime.fromtimestamp(int(moment), UTC).isoformat()
 
 
-def typed(found: object, shape: type[T]) -> T:
+def typed[T](found: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(found, shape)
     except msgspec.ValidationError as error:
@@ -59,12 +59,12 @@ class Remote:
         self._path = f"/repos/{repo.full_name}"
 
     @classmethod
-    def by_id(cls, gitea: Gitea, repo_id: int) -> "Remote":
+    def by_id(cls, gitea: Gitea, repo_id: int) -> Remote:
         """By id, since a name changes with a rename or transfer and no webhook says so."""
         return cls(gitea, typed(gitea.get(f"/repositories/{repo_id}"), Repo))
 
     @classmethod
-    def by_name(cls, gitea: Gitea, name: str) -> "Remote":
+    def by_name(cls, gitea: Gitea, name: str) -> Remote:
         path = "/".join(quote(part, safe="") for part in name.split("/"))
         return cls(gitea, typed(gitea.get(f"/repos/{path}"), Repo))
 

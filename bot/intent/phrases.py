@@ -36,7 +36,7 @@ class Phrase:
     def is_quoted(self) -> bool:
         return self.first.kind == "quote"
 
-    def overlaps(self, other: "Phrase") -> bool:
+    def overlaps(self, other: Phrase) -> bool:
         return self.first.at <= other.last.at and other.first.at <= self.last.at
 
 

@@ -121,7 +121,7 @@ def _ranked(rivals: list[Candidate], scores: list[float]) -> list[Ranked]:
     return [Ranked(candidate, chance) for (candidate, _), chance in zip(distinct.values(), chances, strict=True)]
 
 
-def ranked_by_chance(rivals: list[T], scores: list[float]) -> list[tuple[T, float]]:
+def ranked_by_chance[T](rivals: list[T], scores: list[float]) -> list[tuple[T, float]]:
     """Rivals of which one is known to be meant, the likeliest first."""
     chances = probabilities([score - max(scores) + CERTAIN for score in scores])
     return sorted(zip(rivals, chances, strict=True), key=lambda pair: -pair[1])

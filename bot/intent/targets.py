@@ -73,14 +73,14 @@ class Target:
         )
         return min((distance for distance in distances if distance is not None), default=None)
 
-    def narrowed(self, accepts: Callable[[Match], object]) -> "list[Target]":
+    def narrowed(self, accepts: Callable[[Match], object]) -> list[Target]:
         """The target with only the accepted matches, if any is."""
         kept = list(filter(accepts, self.matches))
         if len(kept) == len(self.matches):
             return [self]
         return [Target(self.codebase, kept)] if kept else []
 
-    def apart(self) -> "list[Target]":
+    def apart(self) -> list[Target]:
         return [Target(self.codebase, [match]) for match in self.matches]
 
     def replacement(self, old: str, new: str) -> Operation:

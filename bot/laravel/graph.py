@@ -47,7 +47,7 @@ def _line(path: str, line: int) -> Place:
 
 
 class Graph:
-    def __init__(self, snapshot: Snapshot, previous: "Graph | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, previous: Graph | None = None) -> None:
         """`previous` is the graph of the snapshot that this one was made from."""
         self.snapshot: Snapshot = snapshot
         self.symbols: Symbols = Symbols(snapshot, previous.symbols if previous else None)

@@ -100,7 +100,7 @@ class Interpreter:
             return UNKNOWN
         try:
             result = getattr(self, f"_{code.kind}")(code, scope)
-        except (TypeError, ValueError, AttributeError, IndexError, KeyError, RecursionError):
+        except TypeError, ValueError, AttributeError, IndexError, KeyError, RecursionError:
             return UNKNOWN  # PHP that is wrong, or that uses a value in a way that is not modelled
         return UNKNOWN if isinstance(result, str | dict) and len(result) > LONGEST_VALUE else result
 

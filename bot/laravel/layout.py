@@ -47,7 +47,7 @@ class Layout:
     def _manifest(self, path: str) -> dict[str, Any]:
         try:
             manifest = json.loads(self._snapshot.read(path) or b"{}")
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return {}
         return manifest if isinstance(manifest, dict) else {}
 

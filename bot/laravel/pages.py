@@ -108,14 +108,14 @@ def routes_reaching(graph: Graph, places: Iterable[Place]) -> list[Route]:
         if not facts.entries and place.path not in expanded:
             expanded.add(place.path)
             is_request = any(graph.role_of(defined.name) == "request" for defined in facts.classes)
-            users = graph.users_of(place.path, shown_only=not is_request) or _built_uses(graph, place.path)
+            users = graph.users_of(place.path, shown_only=not is_request) or built_uses(graph, place.path)
         fresh = [use.place for use in users if use.place not in seen and len(queue) < _MOST_FILES]
         seen.update(fresh)
         queue += fresh
     return list(dict.fromkeys(routes))
 
 
-def _built_uses(graph: Graph, path: str) -> list[Use]:
+def built_uses(graph: Graph, path: str) -> list[Use]:
     """`@include('forms.' . $kind)` may show any view whose name starts that way."""
     starts = (
         name[:at] for name in graph.views.names.get(path, ()) for at in range(2, len(name)) if name[at - 1] in ".-_"

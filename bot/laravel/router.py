@@ -128,7 +128,7 @@ class Declared(Host):
     def routes(self) -> Iterator[Route]:
         try:
             yield from self._resource() if self.call.name in RESOURCES else [self._single()]
-        except (TypeError, AttributeError, IndexError):
+        except TypeError, AttributeError, IndexError:
             yield self._route([GAP], GAP, GAP, {})
 
     def _single(self) -> Route:

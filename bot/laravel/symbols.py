@@ -38,7 +38,7 @@ def _filed_under(facts: Facts) -> set[tuple[str, str]]:
 
 
 class Symbols:
-    def __init__(self, snapshot: Snapshot, previous: "Symbols | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, previous: Symbols | None = None) -> None:
         self.snapshot = snapshot
         self._paths: dict[str, dict[str, list[str]]] = {}
         if previous is None:

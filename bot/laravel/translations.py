@@ -38,7 +38,7 @@ def split_key(key: str) -> tuple[str, str]:
 
 
 class Translations:
-    def __init__(self, snapshot: Snapshot, application: Application, previous: "Translations | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, application: Application, previous: Translations | None = None) -> None:
         self._snapshot, self._application = snapshot, application
         self._entries: dict[str, dict[str, Entry]] = {}
         self.group_of: dict[str, str] = {}  # by path; "" for a JSON file

@@ -29,7 +29,7 @@ class Written(str):
     code: Code
 
     @classmethod
-    def at(cls, text: str, path: str, code: Code) -> "Written":
+    def at(cls, text: str, path: str, code: Code) -> Written:
         written = cls(text)
         written.path, written.code = path, code
         return written

@@ -54,7 +54,7 @@ def json_in(text: str) -> Iterator[Any]:
     while opening := re.compile(r"\{\s*\"|\[\s*\{").search(text, at):
         try:
             value, at = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             yield None
             return
         yield value
@@ -97,7 +97,7 @@ class Model:
                 name: int((body.get("usage") or {}).get(name) or 0) for name in ("prompt_tokens", "completion_tokens")
             }
             text = _REASONING.sub("", text).replace("\0", "").encode(errors="replace").decode().strip()
-        except (KeyError, IndexError, TypeError, AttributeError, ValueError):
+        except KeyError, IndexError, TypeError, AttributeError, ValueError:
             return Completion("", [], is_cut_off=False)
         self.tokens += (usage["prompt_tokens"] or estimate) + (
             usage["completion_tokens"] or count_tokens(f"{text}{calls}")

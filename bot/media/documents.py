@@ -47,7 +47,7 @@ def picture_lines(content: bytes) -> list[str]:
         if image.width * image.height > MOST_PIXELS:
             raise MediaError(f"The picture has more than {MOST_PIXELS // 1_000_000} megapixels.")
         grey = image.convert("L")
-    except (OSError, ValueError, SyntaxError, images.DecompressionBombError):
+    except OSError, ValueError, SyntaxError, images.DecompressionBombError:
         raise MediaError("The file is not a PNG, JPEG, GIF or WebP picture.") from None
     # A screen has light text on dark buttons beside dark text on light. Its distance from the background reads both.
     scale = 1 if grey.width * grey.height > 3_000_000 else 3

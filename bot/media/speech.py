@@ -33,7 +33,7 @@ def _samples(content: bytes) -> Any:
                 if (length := length + frame.samples) > LONGEST_SECONDS * _SAMPLE_RATE:
                     raise MediaError(f"The recording is longer than {LONGEST_SECONDS // 60} minutes.")
         return numpy.concatenate(pieces)
-    except (av.FFmpegError, IndexError, ValueError, OSError):
+    except av.FFmpegError, IndexError, ValueError, OSError:
         raise MediaError("The file is not a readable recording.") from None
 
 

@@ -107,6 +107,8 @@ def _reasons(voice: Voice, draft: Draft) -> str:
 
 def _checks(voice: Voice, draft: Draft) -> str:
     checks = f"{voice('heading_checks')} {'; '.join(map(voice.say, draft.checks))}."
+    if not draft.was_tested:
+        checks += " " + voice("no_test_run")
     tests = voice("tests_to_run", places=[Place(path) for path in draft.tests]) if draft.tests else ""
     return paragraphs(checks, tests, *map(voice.say, draft.report))
 

@@ -65,6 +65,9 @@ class Voice(NamedTuple):
         if isinstance(value, list):
             shown = [self._show("", item, "plain" if style == "plain" else "") for item in value]
             return "".join(f"\n- {item}" for item in shown) if style == "list" else ", ".join(shown)
+        if style == "commit":
+            address = self.commit_url.rpartition("/src/commit/")[0]
+            return f"[{code(value[:10])}]({address}/commit/{value})" if address else code(value[:10])
         if style == "prose":
             return sanitised(value, self.quotes_code)
         if style in ("block", "source") and not self.quotes_code:

@@ -9,7 +9,7 @@ from bot import operations as ops
 from bot.core.changes import FileChange
 from bot.core.notes import CannotError, Note, Place, RefusedError, note
 from bot.core.outcomes import ChangeOutcome, Draft, Question, Refusal
-from bot.edits.checks import Finding, all_findings
+from bot.edits.checks import Finding, all_findings, code_findings
 from bot.edits.guards import guard, hunks_of
 from bot.edits.syntax import php_program, syntax_name
 from bot.edits.workspace import Workspace
@@ -47,7 +47,15 @@ def verify(workspace: Workspace, operations: list[ops.Operation], destructive_ra
         if isinstance(operation, ops.ReplaceText | ops.ExtractText) and getattr(operation, "new", "key").strip()
     }
     guard(workspace.changes, workspace.base.snapshot, destructive_ratio, retexted - freehand)
-    return all_findings(workspace.changes, workspace.base.graph, workspace.codebase.graph)
+    findings = all_findings(workspace.changes, workspace.base.graph, workspace.codebase.graph)
+    if _touches_code(workspace, operations) and not findings:
+        return code_findings(workspace.changes, workspace.base, workspace.codebase)
+    return findings
+
+
+def _touches_code(workspace: Workspace, operations: list[ops.Operation]) -> bool:
+    is_wording = all(isinstance(one, ops.ReplaceText | ops.SetTranslation | ops.ExtractText) for one in operations)
+    return not is_wording and any(change.path.endswith(".php") for change in workspace.changes)
 
 
 def draft(
@@ -82,20 +90,20 @@ def finished(workspace: Workspace, operations: list[ops.Operation], remarks: lis
         understood=workspace.understood,
         reasons={change.path: workspace.reasons[change.path] for change in changes},
         remarks=remarks,
-        checks=_checks_run(workspace),
+        checks=_checks_run(workspace, operations),
         tests=list(dict.fromkeys(tests))[:5],
         keys=workspace.keys,
     )
 
 
-def touched_lines(change: FileChange) -> list[Place]:
+def touched_lines(change: FileChange, most: int | None = 20) -> list[Place]:
     """Where the change is, in the file as it was."""
     numbers = [
         line.source_line_no for hunk in hunks_of(change) for line in hunk if line.is_removed and line.source_line_no
     ]
     if change.before is None or (not numbers and locale_of(change.path)):
         return []
-    return [Place(change.old_path, number, number) for number in numbers[:20]] or [Place(change.old_path)]
+    return [Place(change.old_path, number, number) for number in numbers[:most]] or [Place(change.old_path)]
 
 
 def _tests_with_old_text(workspace: Workspace, operations: list[ops.Operation], covering: list[str]) -> list[Place]:
@@ -114,7 +122,7 @@ def _tests_with_old_text(workspace: Workspace, operations: list[ops.Operation], 
     return places
 
 
-def _checks_run(workspace: Workspace) -> list[Note]:
+def _checks_run(workspace: Workspace, operations: list[ops.Operation]) -> list[Note]:
     paths = [change.path for change in workspace.changes if change.after is not None]
     syntaxes = list(dict.fromkeys(filter(None, map(syntax_name, paths))))
     if "PHP" in syntaxes and php_program():
@@ -126,4 +134,6 @@ def _checks_run(workspace: Workspace) -> list[Note]:
         checks.append(note("checked_placeholders"))
     if workspace.are_references_known:
         checks.append(note("checked_references"))
+    if _touches_code(workspace, operations):
+        checks.append(note("checked_code"))
     return [*checks, note("checked_guards")]

@@ -31,7 +31,7 @@ class ReplaceText(Operation, frozen=True):
     def subject(self) -> Hashable:
         return self.old, self.path, self.key, self.picks
 
-    def apply(self, workspace: Workspace, *alike: "ReplaceText") -> None:
+    def apply(self, workspace: Workspace, *alike: ReplaceText) -> None:
         """`alike` differ from the operation only in their key. Done together, they have the file parsed once."""
         path, locale = self.path, locale_of(self.path)
         keys = {one.key for one in (self, *alike) if one.key}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bot.code.access import middleware_of
 from bot.core.language import Language
 from bot.core.notes import Note, Place, note, start_of
 from bot.core.outcomes import Answer, Source
@@ -147,7 +148,7 @@ def _facts(evidence: Evidence, codebase: Codebase) -> Iterator[Note]:
         else [subject for subject in evidence.subjects if not subject.route][:2]
     )
     for route in [subject.route for subject in evidence.subjects if subject.route and not evidence.asks_usage][:2]:
-        yield from route_facts(route, graph)
+        yield from route_facts(route, codebase)
     for subject in subjects[:3]:
         yield from _subject_facts(subject, evidence.asks_usage, codebase)
     for found in list({(one.key or one.path): one for one in reversed(evidence.quoted)}.values())[::-1][:3]:
@@ -203,16 +204,16 @@ def _subject_facts(subject: Subject, asks_usage: bool, codebase: Codebase) -> It
         yield note("fact_pages", **start_of(5, routes=[route.label for route in routes]))
 
 
-def route_facts(route: Route, graph: Graph) -> Iterator[Note]:
-    story = story_of(graph, route)
+def route_facts(route: Route, codebase: Codebase) -> Iterator[Note]:
+    story = story_of(codebase.graph, route)
     yield note(
         "fact_named_route" if route.name else "fact_route", route=route.label, name=route.name, place=route.place
     )
     yield note(
         "fact_handler" if story.handler else "fact_foreign_handler", action=short(route.action), place=story.handler
     )
-    if story.middleware:
-        yield note("fact_middleware", names=[short(name) for name, _ in story.middleware])
+    if middleware := middleware_of(codebase.code_for(route.path), route):
+        yield note("fact_middleware", names=[short(guard.name) for guard in middleware])
     for key, kinds in (
         ("fact_request", ("request",)),
         ("fact_gate", ("gate",)),

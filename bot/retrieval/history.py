@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.git.repository import PastCommit
 from bot.retrieval.lexical import LexicalIndex, Postings, Rows, Scores, join, rarity
@@ -17,7 +18,7 @@ WIDEST_COMMIT = 30  # a commit that touches more files says little about any of 
 _RECENT, _SETTLED = 30, 500  # in commits: how fast a change stops counting, for the short and the long view
 
 
-def read_log(snapshot: Snapshot, previous: "History | None" = None) -> list[PastCommit]:
+def read_log(snapshot: Snapshot, previous: History | None = None) -> list[PastCommit]:
     repository, key = snapshot.repository, f"history:{snapshot.commit}"
     if previous and repository.is_ancestor(previous.commit, snapshot.commit):
         return _narrow(repository.history(snapshot.commit, COMMITS, since=previous.commit)) + previous.log[:COMMITS]
@@ -33,7 +34,7 @@ def _narrow(log: list[PastCommit]) -> list[PastCommit]:
 
 
 class History:
-    def __init__(self, commit: str, log: list[PastCommit], lexical: LexicalIndex, previous: "History | None") -> None:
+    def __init__(self, commit: str, log: list[PastCommit], lexical: LexicalIndex, previous: History | None) -> None:
         self.commit, self.log = commit, log
         earlier = previous.log[:COMMITS] if previous else []
         kept = len(earlier) if earlier and log[-len(earlier) :] == earlier else 0
@@ -57,10 +58,10 @@ class History:
     def _per_file(self, values: Scores) -> Scores:
         return np.bincount(self._files, values * self._shares, self._count).astype(np.float32)
 
-    def similar(self, numbers: Sequence[int], weights: Scores) -> Scores:
+    def similar(self, numbers: Sequence[int], weights: NDArray[np.floating]) -> Scores:
         """For each file, how much the messages of its commits resemble the request."""
         which, rows, _, strengths = self._postings.hits(numbers)
         frequencies = np.bincount(which, minlength=len(numbers))
         rarities = [rarity(frequency, len(self.log)) for frequency in frequencies.tolist()]
         scores = np.bincount(rows, (weights * rarities)[which] * strengths, len(self.log))
-        return self._per_file(((scores / max(scores.max(initial=0), 1e-6)) ** 3)[self._ages])
+        return self._per_file(np.asarray((scores / max(scores.max(initial=0), 1e-6)) ** 3, np.float32)[self._ages])

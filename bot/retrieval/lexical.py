@@ -95,7 +95,7 @@ class Postings:
 
 
 class LexicalIndex:
-    def __init__(self, snapshot: Snapshot, previous: "LexicalIndex | None") -> None:
+    def __init__(self, snapshot: Snapshot, previous: LexicalIndex | None) -> None:
         self.vocabulary: Vocabulary = previous.vocabulary if previous else Vocabulary()
         self.paths = sorted(snapshot.files)
         self.positions = {path: position for position, path in enumerate(self.paths)}

@@ -9,7 +9,7 @@ _FOLLOWED = ("class", "view", "component", "livewire", "inertia", "import", "con
 
 
 class Neighbours:
-    def __init__(self, graph: Graph, positions: dict[str, int], previous: "Neighbours | None") -> None:
+    def __init__(self, graph: Graph, positions: dict[str, int], previous: Neighbours | None) -> None:
         self._graph, self._count = graph, len(positions)
         files = graph.snapshot.files
         # What a name points to changes only when files or classes come or go.

@@ -32,7 +32,7 @@ class Occurrence(NamedTuple):
 
 
 class ScreenTexts:
-    def __init__(self, graph: Graph, previous: "ScreenTexts | None") -> None:
+    def __init__(self, graph: Graph, previous: ScreenTexts | None) -> None:
         self._graph, self._snapshot = graph, graph.snapshot
         self._folded: dict[str, str] = dict(previous._folded) if previous else {}  # by blob
 

@@ -42,7 +42,7 @@ class Similarity(NamedTuple):
 
 class SemanticIndex:
     def __init__(
-        self, snapshot: Snapshot, paths: list[str], embedder: Embedder, previous: "SemanticIndex | None"
+        self, snapshot: Snapshot, paths: list[str], embedder: Embedder, previous: SemanticIndex | None
     ) -> None:
         self._snapshot, self._paths, self._embedder = snapshot, paths, embedder
         self._files: dict[str, FileVectors] = {}

@@ -85,11 +85,11 @@ class _Shape:
         self.is_code = (self.kinds > KINDS.index("data")).astype(np.float32)
 
     def share_of_kind(self, scores: Scores) -> Scores:
-        return (np.bincount(self.kinds, scores) / max(scores.sum(), _TINY)).astype(np.float32)[self.kinds]
+        return np.asarray(np.bincount(self.kinds, scores) / max(float(scores.sum()), _TINY), np.float32)[self.kinds]
 
 
 def _relative(scores: NDArray[np.floating]) -> Scores:
-    return (scores / max(float(scores.max()), _TINY)).astype(np.float32)
+    return np.asarray(scores / max(float(scores.max()), _TINY), np.float32)
 
 
 def _rank(scores: NDArray[np.floating]) -> Scores:

@@ -31,8 +31,8 @@ def _plain(path: str) -> str:
 
 
 class Subjects:
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, package_routes: Callable[[], list[Route]]) -> None:
+        self._graph, self._package_routes = graph, package_routes
         self._key_uses: dict[str, list[Use]] = {}
 
     @cached_property
@@ -78,7 +78,10 @@ class Subjects:
         files = self.files(name) if not is_address and re.search(r"\w[./_-]\w|[a-z][A-Z]", name) else []
         is_known = files or name in graph.named_routes or graph.translations.find_anywhere(name)
         if is_address or name.startswith("/") or ("/" in name and not is_known):
-            routes = match_url(graph.routes, name[host.end() :] if host else name, method)
+            url = name[host.end() :] if host else name
+            routes = match_url(graph.routes, url, method)
+            if all(route.is_catch_all for route in routes):
+                routes = match_url(self._package_routes(), url, method) or routes
             routes = [
                 route for route in routes if is_address or not route.is_catch_all or "{" in name or name[0] == "/"
             ]

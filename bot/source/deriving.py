@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -26,7 +26,7 @@ def code_version(*files: Path) -> str:
 SOURCE_VERSION = code_version(*Path(__file__).parent.glob("*.py"))
 
 
-class Derivation(Generic[T]):
+class Derivation[T]:
     """`compute` gets a file's path and bytes, and must be a module's own function to reach another process."""
 
     def __init__(self, name: str, shape: type[T], compute: Callable[..., T], version: str = "") -> None:

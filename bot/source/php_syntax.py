@@ -29,6 +29,7 @@ class PhpFile:
         self.content = content
         self.namespace = ""
         self._imports: dict[str, str] = {}
+        self.imported: list[tuple[str, Node]] = []  # each imported class, and where its name is written
         self._read_imports(root)
 
     def _read_imports(self, block: Node) -> None:
@@ -45,6 +46,10 @@ class PhpFile:
                         name = (prefix + self.text(clause.named_children[0])).lstrip("\\")
                         alias = self.text(clause.child_by_field_name("alias")) or short(name)
                         self._imports[alias.lower()] = name
+                        self.imported.append((name, clause.named_children[0]))
+
+    def add_import(self, name: str, alias: str) -> None:
+        self._imports[(alias or short(name)).lower()] = name
 
     def text(self, node: Node | None) -> str:
         return text_of(node, self.content)
@@ -56,7 +61,9 @@ class PhpFile:
         return f"{self.namespace}\\{self.field(node, 'name')}".lstrip("\\")
 
     def class_name(self, node: Node) -> str:
-        name = self.text(node)
+        return self.full_name(self.text(node))
+
+    def full_name(self, name: str) -> str:
         if name.startswith("\\") or name in ("self", "static", "parent"):
             return name.lstrip("\\")
         first, separator, rest = name.partition("\\")

@@ -12,7 +12,7 @@ from bot.source.php_syntax import CLOSURES, MEMBER_CALLS, NAMES, PLAIN_PARTS, Ph
 class Code(Struct, array_like=True, frozen=True):
     kind: str
     text: str
-    parts: "list[Code]"
+    parts: list[Code]
     start: int
     end: int
     line: int
@@ -51,7 +51,7 @@ def read_program(_format: str, content: bytes | None) -> Program:
     reader = _Reader(PhpFile(root, content or b""))
     try:
         return Program([reader.code(node) for node in parts(root)], reader.members, reader.attributes)
-    except (RecursionError, IndexError, ValueError):
+    except RecursionError, IndexError, ValueError:
         return Program()
 
 

@@ -41,7 +41,7 @@ def read_facts(path: str, content: bytes | None) -> Facts:
     lines = Lines(content)
     try:
         facts = _parse(file_format, content, lines)
-    except (RecursionError, IndexError, ValueError):
+    except RecursionError, IndexError, ValueError:
         # Broken or absurdly nested code gives trees of shapes that no valid file has. It stays searchable as text.
         facts = Facts()
     facts.chunks = cover(facts.chunks, lines)

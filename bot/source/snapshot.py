@@ -37,12 +37,12 @@ class Snapshot:
         self.changed: set[str] = set()  # the paths that differ from the snapshot that this one was made from
         self._update(repository.tree(commit))
 
-    def at(self, commit: str) -> "Snapshot":
+    def at(self, commit: str) -> Snapshot:
         following = self._following(self.repository.differences(self.commit, commit), {})
         following.commit = commit
         return following
 
-    def with_changes(self, changes: Iterable[FileChange]) -> "Snapshot":
+    def with_changes(self, changes: Iterable[FileChange]) -> Snapshot:
         entries: dict[str, TreeEntry | None] = {}
         blobs = {}
         for change in changes:
@@ -52,7 +52,7 @@ class Snapshot:
                 entries[change.path], blobs[blob] = TreeEntry(change.mode, blob), change.after
         return self._following(entries, blobs)
 
-    def _following(self, entries: Mapping[str, TreeEntry | None], blobs: dict[str, bytes]) -> "Snapshot":
+    def _following(self, entries: Mapping[str, TreeEntry | None], blobs: dict[str, bytes]) -> Snapshot:
         following = copy.copy(self)
         following.__dict__.pop("locales", None)
         following.tree, following.sources, following.files = dict(self.tree), dict(self.sources), dict(self.files)
@@ -95,6 +95,20 @@ class Snapshot:
             line.decode("utf-8-sig", errors="replace").rstrip("\r\n") for line in split_lines(self.read(path) or b"")
         ]
 
+    def files_holding(self, word: str) -> list[str]:
+        """The searchable files that have this text in any letter case."""
+        unsaved = [path for path, blob in self.sources.items() if blob in self._unsaved] if self._unsaved else []
+        holding = {path for path in unsaved if word.lower().encode() in (self.read(path) or b"").lower()}
+        holding.update(set(self.repository.files_with(self.commit, word)).difference(unsaved))
+        return sorted(holding & self.files.keys())
+
+    def read_manifest(self, path: str) -> bytes:
+        """A file such as composer.lock, which is not searched or changed."""
+        entry = self.tree.get(path)
+        if path in self.sources or entry is None or not entry.is_file:
+            return self.read(path) or b""
+        return self.repository.read(entry.blob, limits.SEARCHED_FILE_BYTES) or b""
+
     def facts(self, path: str) -> Facts:
         return self.files.get(path) or (self.facts_of([path])[path] if path in self.sources else Facts(skipped=True))
 
@@ -118,7 +132,7 @@ class Snapshot:
         for key, stored in self.cache.get(set(keys.values())).items():
             try:
                 values[key] = kind.decoder.decode(stored)
-            except (msgspec.DecodeError, UnicodeDecodeError):
+            except msgspec.DecodeError, UnicodeDecodeError:
                 continue  # damaged, so derived again below
         missing = {key: path for path, key in keys.items() if key not in values}
         for key, path in list(missing.items()):

@@ -25,7 +25,7 @@ class Database:
     def __init__(self, address: str) -> None:
         try:
             url = make_url(address)
-        except (ArgumentError, ValueError):
+        except ArgumentError, ValueError:
             url = None
         if url is None or url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
             raise SmidError("DATABASE_URL must start with postgresql:// or sqlite:///.")

@@ -65,7 +65,7 @@ def slow_call() -> Iterator[None]:
         _slow_calls.release()
 
 
-def body_as(shape: type[T]) -> T:
+def body_as[T](shape: type[T]) -> T:
     try:
         return msgspec.json.decode(request.get_data(), type=shape)
     except msgspec.ValidationError as error:
@@ -94,7 +94,7 @@ class Caller:
         limit(limits.CALLS_PER_PERSON, "calls", self.user.id)
 
     @classmethod
-    def of_request(cls) -> "Caller":
+    def of_request(cls) -> Caller:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         return cls(token.strip() if scheme.lower() in ("bearer", "token") else "")
 

@@ -89,7 +89,7 @@ def start() -> ResponseReturnValue:
 def finish() -> ResponseReturnValue:
     try:
         token = _gitea()[0].authorize_access_token()["access_token"]
-    except (OAuthError, RequestException, KeyError):
+    except OAuthError, RequestException, KeyError:
         raise ApiError(400, "Signing in with Gitea did not succeed. Try again.") from None
     session.clear()
     session["token"] = _cipher().encrypt(token.encode()).decode()
