@@ -88,7 +88,8 @@ class Mirror(Repository):
         if not self._exists:
             self.close()
             self.folder.mkdir(parents=True, exist_ok=True)
-            self.run("init", "--quiet", "--bare", "--template=", f"--object-format={self._object_format}")
+            no_hooks = {"GIT_TEMPLATE_DIR": ""}
+            self.run("init", "--quiet", "--bare", f"--object-format={self._object_format}", env=no_hooks)
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         self.run("fetch", *options, self._url(name), f"+{ref}:{self._local(ref)}", env=self._environment(token))
 
