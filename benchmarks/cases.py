@@ -1,6 +1,7 @@
 """Reading case files, and opening the commits that they are about."""
 
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,9 @@ def cases_by_commit(files: list[Path], clones: Path, with_embeddings: bool = Tru
     libraries = Libraries(load_settings())
     for (name, commit), cases in grouped.items():
         repository = clone_of(clones, name)
+        if not repository.resolve(commit):
+            print(f"{len(cases)} cases are left out: the clone of {name} lacks {commit}", file=sys.stderr)
+            continue
         library = libraries.of_clone(repository)
         codebase = library.at(commit)
         if with_embeddings:

@@ -31,7 +31,7 @@ def follow_limit(
     workspace: Workspace, rules: list[Place], field: str, bound: str, earlier: set[int], limit: int, is_asked: bool
 ) -> None:
     """Change each limit in the field's forms that agreed with the old rule, and name an attribute that did not."""
-    for path in _forms(workspace.base, rules):
+    for path in forms_of(workspace.base, rules):
         content, splices = workspace.read(path), []
         for stated in _stated_limits(content, field, bound):
             if stated.value == limit:
@@ -47,9 +47,9 @@ def follow_limit(
 
 def follow_presence(workspace: Workspace, rules: list[Place], field: str, is_required: bool) -> None:
     """Put `required` on the field's inputs, or take it off: a browser would else still refuse an empty one."""
-    for path in _forms(workspace.base, rules):
+    for path in forms_of(workspace.base, rules):
         content, splices = workspace.read(path), []
-        for tag in _inputs(content, field):
+        for tag in inputs_of(content, field):
             present, denied = _REQUIRED.search(content, *tag.span()), _NOT_REQUIRED.search(content, *tag.span())
             if present and not is_required:
                 splices.append(Splice(*present.span(), b""))
@@ -62,7 +62,7 @@ def follow_presence(workspace: Workspace, rules: list[Place], field: str, is_req
             workspace.splice(path, splices, note("reason_form", field=field))
 
 
-def _forms(codebase: Codebase, rules: list[Place]) -> list[str]:
+def forms_of(codebase: Codebase, rules: list[Place]) -> list[str]:
     """The templates and scripts that send to these rules, or that the same class shows."""
     graph = codebase.graph
     routes = routes_reaching(graph, rules)
@@ -87,7 +87,7 @@ def _forms(codebase: Codebase, rules: list[Place]) -> list[str]:
     ]
 
 
-def _inputs(content: bytes, field: str) -> list[re.Match[bytes]]:
+def inputs_of(content: bytes, field: str) -> list[re.Match[bytes]]:
     name = re.escape(field.rpartition(".")[2].encode())
     names_it = re.compile(rb"""(?:\bname|\bid|model[\w.]*|\bvalue)=["'{](?:\w+\.)*%s["'}]""" % name)
     if not names_it.search(content):
@@ -102,7 +102,7 @@ def _stated_limits(content: bytes, field: str, bound: str) -> Iterator[StatedLim
 
     attribute = re.compile(rb"""(?<![\w-])%s(?:-?length)?=["'{]?(\d+)""" % bound.encode(), re.IGNORECASE)
     hint = re.compile(rb"""(?<![\w"'=.:-])(\d+)(?= [A-Za-z]|<|\s*\n)""")
-    for tag in _inputs(content, field):
+    for tag in inputs_of(content, field):
         yield from (stated(number, is_attribute=True) for number in attribute.finditer(content, *tag.span()))
         following = _NEXT_FIELD.search(content, tag.end(), tag.end() + HINT_REACH)
         end = following.start() if following else tag.end() + HINT_REACH

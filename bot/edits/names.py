@@ -1,11 +1,13 @@
 """What every rename needs: a check of the new name, and a search for what is left of the old one."""
 
 import re
+from collections.abc import Mapping
+from itertools import islice
 
 from bot.core import limits
 from bot.core.notes import CannotError, Place, note, start_of
-from bot.edits.workspace import Workspace
-from bot.source.selection import is_secret
+from bot.edits.workspace import Splice, Workspace
+from bot.source.selection import is_secret, locale_of
 
 MOST_LISTED = 6
 MOST_FILES_SEARCHED = 200
@@ -39,3 +41,37 @@ def name_what_is_left(workspace: Workspace, old: str, pattern: re.Pattern[bytes]
 def in_quotes(*spellings: str) -> re.Pattern[bytes]:
     """A pattern for any of the spellings as a whole string."""
     return re.compile(rb"""["'`](?:%s)\\?["'`]""" % b"|".join(re.escape(name.encode()) for name in spellings))
+
+
+def check_identifier(new: str, is_taken: bool) -> None:
+    if is_taken:
+        raise CannotError(note("name_taken", name=new))
+    if not (new.isidentifier() and new.isascii()):
+        raise CannotError(note("name_invalid", name=new))
+
+
+def finish_rename(
+    workspace: Workspace,
+    old: str,
+    new: str,
+    splices: Mapping[str, list[Splice]],
+    doubtful: list[Place],
+    left: re.Pattern[bytes] | None = None,
+) -> None:
+    """Make the edits, and name what may still mean the old name: the doubtful uses, and what matches `left`."""
+    for path, listed in splices.items():
+        if listed:
+            workspace.splice(path, listed, note("reason_refers", name=old))
+    if left:
+        snapshot = workspace.codebase.snapshot
+        for path in snapshot.files_holding(old)[:MOST_FILES_SEARCHED]:
+            content = snapshot.read(path) or b""
+            lines = [
+                content.count(b"\n", 0, found.start()) + 1 for found in islice(left.finditer(content), MOST_LISTED)
+            ]
+            doubtful += [Place(path, line, line) for line in lines if not locale_of(path)]
+        name_what_is_left(workspace, old, left)
+    if doubtful:
+        places = list(dict.fromkeys(doubtful))
+        workspace.leave_unchecked(note("remark_may_be_meant", name=old, **start_of(MOST_LISTED, places=places)))
+    workspace.tell(workspace.understood, note("understood_rename", old=old, new=new))

@@ -25,6 +25,8 @@ class Candidate:
     terms: frozenset[str] = frozenset()  # the words that describe its target
     doubt: Note | None = None  # why it needs a question, however likely it is
     remarks: list[Note] = field(default_factory=list)
+    is_described: bool = False  # its target is found by meaning, so the order may hold more words than the code has
+    is_whole: bool = False  # the rest of the request only tells its details
 
     @property
     def tokens(self) -> frozenset[Token]:

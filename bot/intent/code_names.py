@@ -43,15 +43,18 @@ def classes_named(request: Request) -> list[tuple[Token, Known]]:
     return found
 
 
-def members_named(request: Request) -> list[NamedMember]:
-    """A bare name stands for each member that has it, unless the request also names a class that has one."""
+def members_named(request: Request, *tokens: Token) -> list[NamedMember]:
+    """Those that these tokens name, or else any token.
+
+    A bare name stands for each member that has it, unless the request also names a class that has one.
+    """
     found: list[NamedMember] = []
-    for token in request.tokens:
+    for token in tokens or request.tokens:
         written = _MEMBER.fullmatch(token.text.removesuffix("()"))
         is_announced = token.is_content and has(request.around(token, 1), "member")
         if (
             written
-            and (looks_like_code(request, token) or is_announced)
+            and (looks_like_code(request, token) or is_announced or token.text.startswith("$"))
             and token.text not in request.graph.symbols.names("defines")
         ):
             found += _members(request, token, written[1], written[2])

@@ -46,7 +46,7 @@ def veto(request: Request, candidate: Candidate) -> Veto | None:
         return Veto.RETRACTED
     if any(_asks_for_other_work(request, candidate, token) for token in clause):
         return Veto.OTHER_WORK
-    if len(loose_words(request, candidate)) > MOST_LOOSE_WORDS:
+    if len(loose_words(request, candidate)) > MOST_LOOSE_WORDS * (2 if candidate.is_described else 1):
         return Veto.UNREAD
     return None
 
@@ -103,6 +103,8 @@ def _has_condition(request: Request, candidate: Candidate) -> bool:
             continue
         if has(clause[:3], "if"):
             return True
+        if candidate.is_described and has(clause[:3], "pronoun"):  # "when I open the list…" tells where it is
+            continue
         if _governs_the_order(request, candidate, number) and not _is_about_the_target(request, candidate, clause):
             return True
     # `Change it. But only if legal agrees.`
@@ -239,6 +241,8 @@ def _asks_for_other_work(request: Request, candidate: Candidate, token: Token) -
 
 def unread_parts(request: Request, chosen: list[Candidate]) -> list[list[Token]]:
     """The parts of the request that ask for something which none of the chosen candidates does."""
+    if any(candidate.is_whole for candidate in chosen):
+        return []
     taken = {token for candidate in chosen for token in candidate.tokens}
     orders = {candidate.value.clause for candidate in chosen}
     said = {token.text.lower() for token in taken}

@@ -123,8 +123,10 @@ def _lets_or_retains(words: Words, keep: Token) -> bool:
     clause = words.clause_of(keep)
     if has(clause, "old", "other", "like") and not has(clause, "instead"):
         return False
+    if has(clause, "each", "minutely", "hourly", "daily", "weekly") and has(clause, "running"):
+        return True
     gives_a_text = any(token.kind == "quote" for token in clause) and has(clause, "rename")
-    gives_an_amount = any(token.kind == "number" for token in clause) and not has(clause, "to")
+    gives_an_amount = any(token.kind == "number" for token in clause) and (has(clause, "for") or not has(clause, "to"))
     return gives_a_text or gives_an_amount or words_of(clause)[-1].text.lower() in ("zien", "toe", "zu", "anzeigen")
 
 

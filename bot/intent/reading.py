@@ -23,6 +23,7 @@ CERTAIN = 20  # a score beside which doing nothing has no chance
 MEANT = 0.5  # the chance that one of a set of rivals is meant, from which Smid asks which
 WORTH_OFFERING = 0.04  # of the likeliest rival's chance
 MOST_UNREAD_PARTS = 3
+MOST_GUESSES = 3  # options for a target that is found by meaning
 
 
 class Reading(NamedTuple):
@@ -130,6 +131,8 @@ def ranked_by_chance[T](rivals: list[T], scores: list[float]) -> list[tuple[T, f
 def question_about(ranked: list[Ranked], doubt: Note | None) -> Question:
     best, best_chance = ranked[0]
     offered = [one for one, chance in ranked if one.operations and chance >= WORTH_OFFERING * best_chance]
+    if best.is_described:
+        offered = offered[:MOST_GUESSES]
     if doubt and doubt.key == "other_application":
         offered = []
     options = [Option(one.label, list(filter(None, one.names)), stored(one.operations)) for one in offered]

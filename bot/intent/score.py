@@ -34,11 +34,14 @@ def all_features(request: Request, candidate: Candidate) -> dict[str, float]:
     """The finder's own features, and the evidence that the request is an order at all."""
     loose = loose_words(request, candidate)
     general = {
-        candidate.kind: 1.0,
         "loose words": min(len(loose), 4),
         **_order_features(request, candidate),
         **_story_features(request, candidate),
     }
+    if candidate.is_described:
+        # "Ten would be nice" is an order where ten fits the spot, though a text in its place might be a report.
+        general = {f"described, {name}": value for name, value in general.items()}
+    general[candidate.kind] = 1.0
     return {name: float(value) for name, value in {**general, **candidate.features}.items() if value}
 
 

@@ -64,7 +64,7 @@ def new_values(request: Request, setting: Setting, anchor: Token | None) -> Iter
     if is_number:
         yield from _amounts(request, setting, present)
     if present.lower() in ("true", "false"):
-        yield from _switches(request, present.lower() == "true")
+        yield from switches_in(request, present.lower() == "true")
     for token in request.tokens:
         is_constant = token.text.lower() in ("true", "false", "null") and (token.kind != "quote" or token.is_code)
         if (
@@ -76,9 +76,9 @@ def new_values(request: Request, setting: Setting, anchor: Token | None) -> Iter
             continue
         if (is_constant and present.lower() not in ("true", "false")) or token.text.lower() == "null":
             if request.language != "de" or has(request.before(token, 1), "to"):
-                yield NewValue(token, _literal(token.text), _word_features(request, token, present))
+                yield NewValue(token, _literal(token.text), word_features(request, token, present))
         elif takes_text and (text := _text(request, setting, token)) is not None:
-            yield NewValue(token, text, _word_features(request, token, present), _repeats(request, present))
+            yield NewValue(token, text, word_features(request, token, present), _repeats(request, present))
 
 
 def _literal(text: str) -> Value:
@@ -101,7 +101,7 @@ def _amounts(request: Request, setting: Setting, present: str) -> Iterator[NewVa
         is_list = re.search(r"\d{4},\d|,\d{4}", amount.token.text)
         if (amount.unit and unit is None and amount.unit.kind in ("time", "size", "percent")) or is_list:
             continue
-        if amount.period and amount.period != (_named_unit(request, setting, "time") or MINUTE).size:
+        if amount.period and amount.period != (named_unit(request, setting, "time") or MINUTE).size:
             continue
         value = amount.applied_to(now, unit)
         if value is None or (not value.is_integer() and (amount.unit or (amount.step and "." not in present))):
@@ -118,10 +118,10 @@ def _amounts(request: Request, setting: Setting, present: str) -> Iterator[NewVa
             "present value is stated": bool(stated),
             "present value is another": is_contradicted and now is not None,
             "setting: unit agrees": amount.unit is not None
-            and _named_unit(request, setting, amount.unit.kind) is not None,
+            and named_unit(request, setting, amount.unit.kind) is not None,
             "setting: unit is guessed": unit is not None
             and not stated
-            and _named_unit(request, setting, unit.kind) is None,
+            and named_unit(request, setting, unit.kind) is None,
             "setting: unit of a field": amount.unit is not None and amount.unit.kind in ("characters", "digits"),
         }
         used = tuple(token for other in (amount, *stated, *repeats) for token in (other.token, *other.tokens))
@@ -134,7 +134,7 @@ def _unit_of(request: Request, setting: Setting, amount: Amount, now: float | No
     given = amount.unit or next((other.unit for other in request.amounts if other.unit and other.value == now), None)
     if given is None or given.kind not in ("time", "size"):
         return None
-    if named := _named_unit(request, setting, given.kind):
+    if named := named_unit(request, setting, given.kind):
         return named
     for other in request.amounts:  # "from 30 days to 90", or "43200 (30 days)"
         if other.unit and other.unit.kind == given.kind and now:
@@ -150,7 +150,7 @@ def _unit_of(request: Request, setting: Setting, amount: Amount, now: float | No
     return assumed if is_usual and (amount.step or 1 / IN_PROPORTION <= value / now <= IN_PROPORTION) else None
 
 
-def _named_unit(request: Request, setting: Setting, kind: str) -> Unit | None:
+def named_unit(request: Request, setting: Setting, kind: str) -> Unit | None:
     """The unit that the setting's name tells, or else its comment: first the sentence that is about this setting."""
     sentences = re.split(r"\.\s", setting.comment(request.codebase))
     leaf = set(plain_words(setting.key)[-1:])
@@ -163,7 +163,7 @@ def _named_unit(request: Request, setting: Setting, kind: str) -> Unit | None:
     return None
 
 
-def _switches(request: Request, is_on: bool) -> Iterator[NewValue]:
+def switches_in(request: Request, is_on: bool) -> Iterator[NewValue]:
     for token in request.tokens:
         is_literal = token.text.lower() in ("true", "false")
         is_switch = token.text.lower() in ("true", "false") or (token.has("true", "false") and token.kind == "word")
@@ -176,7 +176,7 @@ def _switches(request: Request, is_on: bool) -> Iterator[NewValue]:
         is_after_its_verb = has(request.before(token, 1), "change")
         if is_switch and token not in request.spared and (not is_preposition or is_after_its_verb):
             value = token.text.lower() == "true" if is_literal else token.has("true")
-            features = _word_features(request, token, "") | {
+            features = word_features(request, token, "") | {
                 "value is a switch": True,
                 "amount is the present value": value == is_on,
             }
@@ -208,7 +208,7 @@ def _time_zone(written: str) -> str | None:
     return min(zones, key=lambda zone: (zone.lower() != written.lower(), "/" not in zone, zone), default=None)
 
 
-def _word_features(request: Request, token: Token, present: str) -> dict[str, float]:
+def word_features(request: Request, token: Token, present: str) -> dict[str, float]:
     leading, following = request.before(token, 2), words_of(request.after(token, 3))
     return {
         "value is introduced": has(leading[-1:], "to", "becomes", "saying", "new")

@@ -6,12 +6,19 @@ from operator import or_
 import msgspec
 
 from bot.core.outcomes import StoredOperation
+from bot.operations.add_field import AddField as AddField
 from bot.operations.base import Operation as Operation
 from bot.operations.edit_file import EditFile as EditFile
 from bot.operations.extract_text import ExtractText as ExtractText
+from bot.operations.rename_class import RenameClass as RenameClass
+from bot.operations.rename_column import RenameColumn as RenameColumn
+from bot.operations.rename_key import RenameKey as RenameKey
+from bot.operations.rename_member import RenameMember as RenameMember
 from bot.operations.rename_route import RenameRoute as RenameRoute
+from bot.operations.rename_variable import RenameVariable as RenameVariable
 from bot.operations.rename_view import RenameView as RenameView
 from bot.operations.replace_text import ReplaceText as ReplaceText
+from bot.operations.rewrite import Rewrite as Rewrite
 from bot.operations.set_config import SetConfig as SetConfig
 from bot.operations.set_middleware import SetMiddleware as SetMiddleware
 from bot.operations.set_rule import SetRule as SetRule

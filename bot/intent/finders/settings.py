@@ -16,6 +16,7 @@ from bot.retrieval.codebase import Codebase
 from bot.retrieval.words import plain_words, stem
 
 MOST_DESCRIBED = 8
+_SAYS_NOTHING = terms_in("default days table time name value")
 
 
 class Known(NamedTuple):
@@ -137,6 +138,7 @@ def _described(request: Request, scope: Scope, named: list[Meant]) -> list[Meant
             "setting: another file is named": bool(files) and known.setting.path not in files,
             "setting: is said": request.wants("config"),
             "setting: another is spelt out": bool(named),
+            "setting: name says nothing": known.leaf <= _SAYS_NOTHING,
             "setting: name is its file's": known.leaf <= terms_in(known.setting.key.partition(".")[0]),
         }
         found.append(Meant(known.setting, None, features, known.leaf | known.group | comment))

@@ -1,0 +1,1 @@
+"""The spots in code that steer behaviour: literal values, and chains of calls that declare something."""
