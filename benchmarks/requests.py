@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 
 from benchmarks.cases import cases_by_commit
 from benchmarks.judging import fault_of
@@ -140,25 +141,31 @@ def fitted(lessons, priors):
     """The weights under which the right candidate of each case, or none, is likeliest."""
     names = sorted({name for rows in lessons for features, _ in rows for name in features} | set(priors.weights))
     start = np.array([priors.weights.get(name, 0.0) for name in names])
-    matrices = [
-        np.array([[features.get(name, 0.0) for name in names] for features, _ in rows] + [[0.0] * len(names)])
-        for rows in lessons
-    ]
-    wanted = [
-        np.array([is_right for _, is_right in rows] + [not any(is_right for _, is_right in rows)]) for rows in lessons
-    ]
+    columns = {name: at for at, name in enumerate(names)}
+    rows, is_right = [], []
+    for lesson in lessons:  # each ends in the row of doing nothing
+        rows += [*(features for features, _ in lesson), {}]
+        is_right += [*(right for _, right in lesson), not any(right for _, right in lesson)]
+    cells = [(at, columns[name], value) for at, features in enumerate(rows) for name, value in features.items()]
+    down, across, values = zip(*cells, strict=True)
+    matrix = csr_array((values, (down, across)), shape=(len(rows), len(names)))
+    sizes = np.array([len(lesson) + 1 for lesson in lessons])
+    starts, is_right = np.cumsum(sizes) - sizes, np.array(is_right)
+    is_nothing = np.isin(np.arange(len(rows)), starts + sizes - 1)
+    wants_nothing = np.repeat(is_right[is_nothing], sizes)
+
+    def each(reduce, values):
+        return np.repeat(reduce.reduceat(values, starts), sizes)
 
     def loss_and_slope(weights):
-        loss, slope = PULL_TO_PRIORS * np.sum((weights - start) ** 2) / 2, PULL_TO_PRIORS * (weights - start)
-        for matrix, is_wanted in zip(matrices, wanted, strict=True):
-            scores = matrix @ weights
-            odds = np.exp(scores - scores.max())
-            if is_wanted[-1]:
-                # With no right candidate a question will do, so only the likeliest one must lose.
-                is_wanted = np.arange(len(scores)) != np.argmax(scores[:-1])
-            loss += np.log(odds.sum()) - np.log((odds * is_wanted).sum())
-            slope += (odds / odds.sum() - odds * is_wanted / (odds * is_wanted).sum()) @ matrix
-        return loss, slope
+        scores = matrix @ weights
+        odds = np.exp(scores - each(np.maximum, scores))
+        # With no right candidate a question will do, so only the likeliest one must lose.
+        is_likeliest = scores == each(np.maximum, np.where(is_nothing, -np.inf, scores))
+        wanted_odds = odds * np.where(wants_nothing, is_nothing | ~is_likeliest, is_right) + 1e-300
+        total, wanted = each(np.add, odds), each(np.add, wanted_odds)
+        loss = np.log(total / wanted)[starts].sum() + PULL_TO_PRIORS * np.sum((weights - start) ** 2) / 2
+        return loss, (odds / total - wanted_odds / wanted) @ matrix + PULL_TO_PRIORS * (weights - start)
 
     weights = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B").x
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}

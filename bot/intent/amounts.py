@@ -143,7 +143,9 @@ def _step(words: Words, token: Token, following: list[Token]) -> tuple[str, list
         return "", []
     for word in following[:2]:
         later = following[following.index(word) + 1 :]
-        is_bound = word.has("than") or has(leading, "max", "min", "old") or has(later[:1], "to") or has(clause, "not")
+        is_before_to = has(later[:1], "to") and not has(later[:1], "than")
+        is_bound = word.has("than") or has(leading, "max", "min", "old") or is_before_to or has(clause, "not")
+        is_bound = is_bound or has(following[:1], "or")
         if word.has("more", "less") and not is_bound:
             return "plus" if word.has("more") else "minus", [word, *(one for one in later[:1] if one.has("than"))]
     is_by = has(leading[-1:], "by") or (has(leading[:1], "by") and leading[-1].is_filler)

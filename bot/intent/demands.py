@@ -1,6 +1,7 @@
 """What a request demands of a field, and the validation rule that does just that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.intent.amounts import Amount
@@ -97,6 +98,9 @@ def _bound(request: Request, amount: Amount) -> Demand:
         is_upper = direction[0].has("more") == bool(denials)
         shift = 0 if denials else -1 if is_upper else 1
         return Demand("max" if is_upper else "min", token, amount, (*denials, *comparison, *direction), shift)
+    closing = request.after(token, 3)
+    if has(closing[:2], "or") and has(closing, "more", "less"):  # "3 characters or more"
+        return Demand("min" if has(closing, "more") else "max", token, replace(amount, step=""), tuple(closing))
     if has(leading[-2:], "exactly"):
         return Demand("size", token, amount)
     for tokens in (leading[-2:], clause, request.sentence_of(token), request.tokens):
@@ -138,7 +142,7 @@ def _the_limit_meant(request: Request, amount: Amount, rule: Rule) -> str:
     stated = {other.value for other in request.amounts if other is not amount}
     if limit_of(rule, "min") in stated and limit_of(rule, "max") not in stated:
         return "min"
-    if request.wants("prefer") and amount.value < (limit_of(rule, "min") or 0):  # "two characters is enough"
+    if amount.value < (limit_of(rule, "min") or 0) and not amount.step:  # "two characters is enough"
         return "min"
     is_only_a_minimum = limit_of(rule, "max") is None and limit_of(rule, "min") is not None
     return "min" if is_only_a_minimum and not request.wants("allow") else "max"

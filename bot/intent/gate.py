@@ -30,7 +30,7 @@ def veto(request: Request, candidate: Candidate) -> Veto | None:
     """Why the candidate must not be offered, however well it scores."""
     clause = [token for token in request.clause_of(candidate.value) if token not in candidate.tokens]
     rest = [token for token in request.tokens if token not in candidate.tokens]
-    if _is_negated(request, candidate, clause):
+    if _is_negated(request, candidate, _from_the_arrow(clause, candidate)):
         return Veto.NEGATION
     if _has_condition(request, candidate) or _is_restricted(request, candidate):
         return Veto.CONDITION
@@ -49,6 +49,12 @@ def veto(request: Request, candidate: Candidate) -> Veto | None:
     if len(loose_words(request, candidate)) > MOST_LOOSE_WORDS * (2 if candidate.is_described else 1):
         return Veto.UNREAD
     return None
+
+
+def _from_the_arrow(clause: list[Token], candidate: Candidate) -> list[Token]:
+    """In `a() does not fit → b()`, what stands before the arrow is the reason."""
+    arrows = [token.at for token in clause if token.has("arrow") and token.at < candidate.value.at]
+    return [token for token in clause if token.at > arrows[-1]] if arrows and candidate.is_described else clause
 
 
 def describes_target(request: Request, candidate: Candidate, token: Token) -> bool:

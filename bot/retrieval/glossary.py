@@ -28,6 +28,8 @@ def root(word: str, language: Language) -> str:
     if language == "en":
         return stem(word)
     word = re.sub(r"(?<=\w{4})(t?jes?)$", "", _PARTICIPLE.sub(r"\1", word))
+    if language == "nl":  # the stemmer does not know every plural in -s
+        word = re.sub(r"(?<=\w{3}e)s$|(?<=[aiouy])'s$", "", word)
     bare = re.sub(r"(?<=\w{4})[dt]+$", "", stem(word, language))
     return re.sub(r"([a-z])\1(?=.?$)" if len(bare) > 4 else "(?!)()", r"\1", bare).replace("v", "f").replace("z", "s")
 

@@ -17,7 +17,7 @@ _BY_CALL = {
     **dict.fromkeys(("paginate", "simplePaginate", "cursorPaginate", "fastPaginate"), "page"),
     **dict.fromkeys(("defaultPaginationPageOption", "perPage", "per"), "page"),
     **dict.fromkeys(("paginated", "paginationPageOptions"), "choice"),
-    **dict.fromkeys(("limit", "take", "slice", "maxFiles", "maxItems", "random", "array_slice", "chunk"), "count"),
+    **dict.fromkeys(("limit", "take", "slice", "maxFiles", "maxItems", "array_slice"), "count"),
     **dict.fromkeys(("tooManyAttempts", "retry"), "attempts"),
     **dict.fromkeys(("truncate", "words", "str_limit", "excerpt"), "characters"),
     "rows": "lines",

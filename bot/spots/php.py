@@ -17,12 +17,13 @@ TIME_STEP = re.compile(r"(add|sub)(Second|Minute|Hour|Day|Week|Month|Year)s?")
 # Status codes, positions in strings, and limits that are validation rules.
 _TAKES_NO_SETTING = frozenset(
     """abort abort_if abort_unless response json setstatuscode redirect nocontent substr mb_substr str_repeat explode
-    chmod mkdir exit maxlength minlength maxvalue minvalue columns columnspan view make array_fill""".split()
+    chmod mkdir exit random maxlength minlength maxvalue minvalue columns columnspan view make array_fill""".split()
 )
 _NUMBER_IN_A_STRING = re.compile(
     r"throttle:(?P<rate>\d+)|--(?P<option>[\w-]+)=(?P<given>\d+)|^(?P<own>\d+)(?P<unit>m?s|,\d+|)$"
 )
 _WORD = re.compile(r"[\w#/.+-]{2,60}")
+_NO_SETTING = re.compile(r"(?i)(\b|_)(port|id|status|code|version|sort|order|position|priority)$")
 _PASSES_ON = ("env", "intval", "max", "min", "input", "get", "integer", "query", "setting")
 
 
@@ -79,6 +80,8 @@ class _Finder:
     def _add(self, start: int, end: int, line: int, around: _Around, unit: str = "") -> None:
         call, text = around.call, self._source(start, end)
         if (text == "0" and not around.name) or (call and call.name.lower() in _TAKES_NO_SETTING):
+            return
+        if text[:1].isdigit() and _NO_SETTING.search(around.name):
             return
         name = (short(call.class_name) or call.name) if call else ""
         where = (start, end, line, around.name, around.function, self._code(around, start))

@@ -68,19 +68,19 @@ def _removed(content: bytes, chain: Chain) -> Edit | None:
 
 
 OPTIONS = (
-    Option("searchable", "Column$|^Select$", ("searching",), _adding("searchable()"), never_with=("remove", "anymore")),
+    Option("searchable", "Column$|^Select$", ("searching",), _adding("searchable()"), never_with=("anymore", *_ONE_WAY)),
     Option("not searchable", "Column$", ("searching",), _dropping("searchable"), needs=("anymore",)),
     Option("sortable", "Column$", ("sorting", "sortable"), _adding("sortable()"), never_with=_ONE_WAY),
     Option("copyable", "^Text(Column|Entry)$", ("copying",), _adding("copyable()")),
     Option("wrapped", "^TextColumn$", ("wrapping",), _adding("wrap()")),
     Option("shown", "Column$", ("visible", "ticking"), _shown),
     Option("hidden", "Column$", ("hiding",), _hidden, needs=("config", "ticking", "menu")),
-    Option("in euros", "^Text(Column|Entry)$", ("euro",), _in_euros),
+    Option("in euros", "^Text(Column|Entry)$", ("euro",), _in_euros, needs=("visible", "column", "list")),
     Option("ticked", "^(Checkbox|Toggle)$", ("true", "ticking"), _ticked, needs=("config", "beforehand")),
     Option("read-only", "Input$|^Textarea$", ("read_only",), _adding("readOnly()", "disabled")),
     Option("focused", "Input$|^Textarea$", ("focus",), _adding("autofocus()")),
     Option("column removed", "Column$", ("remove",), _removed, needs=("column", "list"), never_with=("hiding",)),
-    Option("removed", "(Filter|Action|Entry)$", ("remove",), _removed, needs=("button", "filtering")),
+    Option("removed", "(Filter|Action|Entry)$", ("remove",), _removed, needs=("button", "filtering"), never_with=("also",)),
 )
 
 

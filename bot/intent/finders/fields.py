@@ -22,6 +22,7 @@ _TYPES: dict[str, FieldType] = {"long_text": "text", "whole_number": "integer", 
 def candidates(request: Request) -> Iterator[Candidate]:
     is_new = request.wants("add", "creating", "optional", "migration", "storing")
     cues = [token for token in request.tokens if token.has("field", "column", "migration")]
+    cues = cues or [token for token in request.tokens if token.has("required", "optional") and request.wants("becomes")]
     if not (is_new and cues and request.wants("optional", "migration", "storing", "fresh", "a")):
         return
     names = [token for token in request.tokens if _is_a_name(request, token)][:4]
@@ -62,19 +63,22 @@ def _candidate(request: Request, value: Token, tokens: frozenset[Token], name: T
         "field: how it is stored is said": request.wants("migration", "storing", "nullable"),
         "field: optional": request.wants("optional") or (request.wants("required") and request.wants("not")),
         "field: required": request.wants("required") and not request.wants("not"),
+        "field: no noun for it": not has(request.sentence_of(name), "field", "column", "migration", "storing"),
         "field: called new": request.wants("fresh", "add"),
         "field: named as a model": bool(own_terms(field) & own_terms(hit.target.name)),
     }
     # What is said of the field is part of the order, wherever it stands.
     told = [one for one in request.tokens if one.has("optional", "required", "max", "migration", "nullable", "form")]
-    told += [one for one in request.tokens if one.has("not") and has(request.clause_of(one), "required")]
+    told += [one for one in request.tokens if one.has("not") and has(request.clause_of(one), "required", "place")]
+    # "Optional" is a detail of this order, and no rule for a field that is there.
+    details = [one for one in told if one.has("optional", "required")] + [amount.token for amount in limits]
     return Candidate(
         kind="field",
         operations=[operation],
         value=value,
-        slots=tokens,
+        slots=tokens.union(details),
         features=features,
-        label=note("option_field", field=field, place=hit.item.place),
+        label=note("option_field", field=field, places=[hit.item.place]),
         question=note("spot_ambiguous"),
         names=[hit.item.path, hit.item.label],
         used=frozenset((*told, *(one for amount in limits for one in (amount.token, *amount.tokens)))),
@@ -92,7 +96,8 @@ def _is_a_name(request: Request, token: Token) -> bool:
     if token.kind == "quote" or "_" in token.text:
         return token.text not in request.codebase.code_for().schema.tables
     leading = request.before(token, 1)
-    is_announced = has(leading, "field", "column", "optional") or has(request.after(token, 1), "field", "column")
+    is_given = has(leading, "a") and has(request.after(token, 1), "becomes")  # "tags krijgen een description"
+    is_announced = is_given or has(leading, "field", "column", "optional") or has(request.after(token, 1), "field", "column")
     return token.is_content and token.text.islower() and is_announced
 
 

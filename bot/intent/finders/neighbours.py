@@ -22,6 +22,7 @@ def candidates(request: Request) -> Iterator[Candidate]:
     tables = all_chains(request.codebase, "table") if cues and request.wants("column", "list", "filtering") else []
     if not tables or request.wants("nullable"):
         return
+    cues += [token for token in request.tokens if token.has("searching", "sorting")]
     wish, aim = wish_of(request, "neighbour", cues), Aim(request, set(cues))
     for hit in aim.best(((chain, Target(path, chain.line, ""), 0.0) for path, chain in tables), most=3):
         table = table_behind(request.codebase.code_for(hit.target.path), hit.target.path, hit.item)

@@ -34,6 +34,8 @@ class Order(NamedTuple):
 
 def candidates(request: Request) -> Iterator[Candidate]:
     said = [(token, way) for token in request.tokens for way in _WAYS if token.has(way) and token not in request.spared]
+    if request.wants("searching") and not request.wants("sorting", "config", "on_top"):
+        return  # "it searches by name"
     if not said or not (request.wants("sorting", "on_top") or any(way not in ("newest", "oldest") for _, way in said)):
         return
     cues = {token for token, _ in said} | {token for token in request.tokens if token.has("sorting", "on_top")}
@@ -51,12 +53,13 @@ def candidates(request: Request) -> Iterator[Candidate]:
 
 
 def _own_code(chain: Chain) -> str:
-    return " ".join([chain.head, *(link.name for link in chain.links)]) if chain.kind == "table" else chain.code
+    """The calls that order it are in every candidate, and say nothing about which is meant."""
+    return "" if chain.kind == "table" else re.sub(r"(?i)order_?by\w*|sort\w*", "", chain.code)
 
 
 def _head_start(chain: Chain) -> float:
     is_a_list = chain.kind == "table" or any("aginate" in link.name for link in chain.links)
-    return 0.5 * is_a_list + 0.3 * bool(chain.link(*ORDERS))
+    return 0.5 * is_a_list
 
 
 def _wanted(request: Request, said: list[tuple[Token, str]]) -> tuple[Token, str]:
@@ -67,6 +70,7 @@ def _wanted(request: Request, said: list[tuple[Token, str]]) -> tuple[Token, str
         clause, leading = request.clause_of(token), request.before(token, 4)
         is_told = has(leading, "instead", "not") or has(clause, "at_present")
         is_asked = is_order(request, clause) or has(clause, "prefer", "config")
+        is_told = is_told or has(request.clauses[min(token.clause + 1, len(request.clauses) - 1)][:1], "relative")
         return not is_told, way != "reversed", is_asked, way in ("newest", "oldest", "alphabetical")
 
     best = max(reversed(said), key=is_wanted)
@@ -88,7 +92,7 @@ def _candidates(request: Request, wish: Wish, hit: Hit[Chain], way: str, told: s
     chain, path = hit.item, hit.target.path
     links = _ordering_links(request, path, chain)
     present = _order_of(links[0] if links else None)
-    if present and not present.column:
+    if (present and not present.column) or (way == "reversed" and links and links[0].name not in ORDERS):
         return
     table = table_behind(request.codebase.code_for(path), path, chain)
     column = _column_for(request, wish, way, present, table)

@@ -178,6 +178,8 @@ def _match(
         "rule: fit of the moment": any(
             request.wants(moment) and site.is_for(moment) for moment in MOMENTS for site in field.sites
         ),
+        "rule: fit of the subject, as a share": 1 - len(unnamed) / max(len(field.subject), 1) if subject_fit else 0,
+        "rule: fit of a nested field": -float("." in field.name and not exact),
         "rule: subject is named": subject_fit > 0 or bool(scope.places),
     }
     return Meant(
@@ -209,7 +211,8 @@ def _wanted_sites(request: Request, scope: Scope, sites: list[Site]) -> list[Sit
         sites = [site for site in sites if site.is_api == is_api] or sites
     for moment, other in (("creating", "updating"), ("updating", "creating")):
         is_named = any(token.has(moment) and has(request.before(token, 3), "at", "when", "for") for token in wanted)
-        if (is_named or has(spared, other)) and not has(wanted, other, "both"):
+        is_added = any(token.has(moment) and has(request.before(token, 3), "also") for token in wanted)
+        if (is_named or has(spared, other)) and not (has(wanted, other, "both") or is_added):
             sites = (
                 [site for site in sites if site.is_for(moment)]
                 or [site for site in sites if not site.is_for(other)]
@@ -261,6 +264,8 @@ def _candidate(request: Request, scope: Scope, demand: Demand, meant: Meant, sit
         return None
     stated = _stated_limits(request, demand, sites)
     features = {**meant.features, **_demand_features(request, demand, sites, stated)}
+    features["rule: a rate is said"] = request.wants("too_many_requests", "rate", "attempts", "paging")
+    features["rule: people's input is spoken of"] = request.wants("typing", "reject", "allow")
     places = [Place(site.path, site.rule.line, site.rule.line) for site in sites]
     own = (*demand.used, *(demand.amount.tokens if demand.amount else ()), *scope.named, *stated)
     return Candidate(

@@ -39,7 +39,7 @@ _GOES_WITH: dict[str, dict[str, float]] = {
     "lines": {"lines": 1, "page": 0.5, "count": 0.5, "other": 0},
     "page": {"page": 1, "count": 0.3, "other": 0},
     "attempts": {"attempts": 1, "rate": 0.7, "other": 0},
-    "": {"count": 0.7, "page": 0.5, "attempts": 0, "rate": 0, "other": 0, "time": -1, "size": -1, "characters": -1},
+    "": {"count": 0.7, "lines": -1, "page": 0.5, "attempts": 0, "rate": 0, "other": 0, "time": -1, "size": -1, "characters": -1},
 }
 
 
@@ -93,7 +93,7 @@ def candidates(request: Request) -> Iterator[Candidate]:
 def _kind_of(request: Request, amount: Amount) -> str:
     """What the amount measures. One with no unit takes that of the amount before it: "20 seconds… give it 45"."""
     unit = _unit_of(request, amount)
-    if unit:
+    if unit and not (amount.period and unit.kind != "time"):
         return unit.kind
     if amount.period or request.wants("rate", "too_many_requests"):
         return "rate"
@@ -158,6 +158,9 @@ def _candidate(request: Request, amount: Amount, others: list[Amount], kind: str
         "value: against the direction": request.wants("raise" if new < number.present else "lower") and not amount.step,
         "value: in config": number.setting is not None,
         "value: a default is asked, and this is none": request.wants("config") and number.setting is None,
+        "value: is a validation rule": number.value.call in ("min", "max") and "::" in number.value.code,
+        "value: a minimum is asked": request.wants("min") and "min" not in own_terms(number.target.name),
+        "value: a new throttle is asked": has(request.tokens, "rate") and request.wants("add", "a") and not stated,
         "value: in a script": not hit.target.path.endswith(".php"),
         "value: validation is said": request.wants("validation", "field", "reject") and kind != "lines",
     }
