@@ -19,7 +19,7 @@ from bot.spots.shapes import Spot
 
 MOST_WEIGHED, MOST_KEPT = 40, 6
 MOST_WORDS = 120
-MOST_TEXTS = 60
+NEAR = 4  # lines in which a screen text describes a spot
 _PLUMBING = frozenset(
     map(
         stem,
@@ -155,9 +155,12 @@ class Aim:
         rows = [row for row in heapq.nlargest(MOST_WEIGHED, items, key=roughly) if roughly(row) > 0]
         weighed = [(self._weigh(target), item, target, start) for item, target, start in rows]
         weighed.sort(key=lambda row: -row[0][0] - row[3])
-        for (total, features, terms), item, target, start in weighed[:most]:
-            top = weighed[0][0][0] + weighed[0][3]
-            yield Hit(item, target, {**features, "aim: behind the best": min(top - total - start, 3)}, terms)
+        totals = [row[0][0] + row[3] for row in weighed] + [0]
+        for at, ((_, features, terms), item, target, _) in enumerate(weighed[:most]):
+            features["aim: behind the best"] = min(totals[0] - totals[at], 3)
+            features["aim: is the best"] = totals[at] > totals[1]
+            features["aim: lead over the next"] = min(max(totals[at] - totals[1], 0), 1.5)
+            yield Hit(item, target, features, terms)
 
     def _weigh(self, target: Target) -> tuple[float, dict[str, float], frozenset[str]]:
         parts = self._parts_of(target)
@@ -171,18 +174,31 @@ class Aim:
             "aim: share of the file's name": self.share_of(parts["file"]),
             "aim: unsaid in the file's name": min(unsaid, 3),
             "aim: neither name nor file": not (fits["name"] or fits["file"] or fits["function"]),
+            "aim: share of the telling words": self._share_explained(parts),
             "aim: spared words": spared["name"] + spared["file"] + spared["function"],
             "aim: spelt out": is_spelt,
             "aim: the whole file's name": bool(parts["file"]) and not unsaid,
             "aim: in a named place": distance == 0,
             "aim: near a named place": bool(distance),
             "aim: another place is named": bool(self._places) and distance is None,
+            "aim: part of another page": "RelationManager" in target.path,
             "aim: the API, unasked": "api" in parts["folder"] and "api" not in self.said,
             "aim: not the API, as asked": "api" in self.said and not any("api" in terms for terms in parts.values()),
         }
         total = sum(fits[part] * weight for part, weight in _PARTS.items()) + is_spelt + (distance == 0)
+        total += features["aim: share of the telling words"] - features["aim: the API, unasked"] / 2
         total += features["aim: share of the name"] / 2 + features["aim: share of the file's name"] / 2 - unsaid / 5
         return total - features["aim: spared words"] / 2, features, frozenset().union(*parts.values())
+
+    def _share_explained(self, parts: dict[str, frozenset[str]]) -> float:
+        """Of the words that are in the name of some file, the share that this target has."""
+        rarity, terms = _rarity(self._codebase), frozenset[str]().union(*parts.values())
+        telling = explained = 0.0
+        for word in self._words:
+            weight = max((value for term, value in word.sense.items() if term in rarity), default=0)
+            telling += weight
+            explained += weight * (not terms.isdisjoint(word.sense))
+        return explained / telling if telling else 0
 
     def _parts_of(self, target: Target) -> dict[str, frozenset[str]]:
         codebase = self._codebase
@@ -194,11 +210,8 @@ class Aim:
         ]
         addresses = own_terms(" ".join(routes)) if routes else route_terms(codebase, target.path) - _PLUMBING
         facts = codebase.snapshot.facts(target.path)
-        chunk = facts.chunk_at(target.line)
-        texts = [text for text in facts.texts if text.syntax == "html" or " " in text.value or text.value.istitle()]
-        texts.sort(key=lambda text: abs(text.line - target.line))
-        shown = [text.value[:120] for text in texts[: MOST_TEXTS // 6]]
-        shown += [ref.name for ref in facts.refs if ref.kind == "key" and abs(ref.line - target.line) < 12][:MOST_TEXTS]
+        shown = [text.value[:120] for text in facts.texts if abs(text.line - target.line) <= NEAR and " " in text.value]
+        shown += [ref.name for ref in facts.refs if ref.kind == "key" and abs(ref.line - target.line) <= NEAR]
         also = _ALSO_CALLED["index"] if target.function == "index" else ""
         if not target.is_told_by_its_file:
             file, shown = own_terms(target.name), []
@@ -208,7 +221,7 @@ class Aim:
             "function": own_terms(target.function) - {"index", "tabl", "form"},
             "folder": folder | addresses | own_terms(also),
             "code": own_terms(target.code),
-            "texts": own_terms(" ".join([*shown, chunk.doc if chunk else "", facts.summary])),
+            "texts": own_terms(" ".join(shown)),
         }
 
 

@@ -256,7 +256,10 @@ def unread_parts(request: Request, chosen: list[Candidate]) -> list[list[Token]]
     for number, clause in enumerate(request.clauses):
         free = [token for token in clause if token not in taken and token.text.lower() not in said]
         unknown = [token for token in free if not any(describes_target(request, one, token) for one in chosen)]
-        if number in orders:
+        if number in orders and all(candidate.is_described for candidate in chosen):
+            is_unread = _has_another_value(request, clause, [one for one in unknown if one.kind == "number"], taken)
+            is_unread = is_unread or _joins_another_target(request, clause, unknown, chosen)
+        elif number in orders:
             is_unread = _has_another_value(request, clause, unknown, taken)
         else:
             is_unread = not taken.intersection(clause) and _is_another_order(request, clause, unknown, chosen)
@@ -276,6 +279,20 @@ def _has_another_value(request: Request, clause: list[Token], unknown: list[Toke
         amount = next((amount for amount in request.amounts if amount.token is token and token.kind == "number"), None)
         is_value = amount is not None and (amount.unit is not None or not _is_in_a_place_phrase(request, token))
         if is_joined or (is_value and not has(leading, "old", "instead")):
+            return True
+    return False
+
+
+def _joins_another_target(request: Request, clause: list[Token], unknown: list[Token], chosen: list[Candidate]) -> bool:
+    """`the city and the postcode`: an "and" stands between a word of the target and a word that is none."""
+    for join in (token for token in clause if token.has("and")):
+        sides = [
+            [one for one in side if not one.has("the", "a", "at")][:1]
+            for side in (request.before(join, 3)[::-1], request.after(join, 3))
+        ]
+        words = [word for side in sides for word in side]
+        is_known = [any(describes_target(request, candidate, word) for candidate in chosen) for word in words]
+        if any(is_known) and any(word.is_content and word in unknown and word not in request.spared for word in words):
             return True
     return False
 

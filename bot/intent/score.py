@@ -67,7 +67,7 @@ def _order_features(request: Request, candidate: Candidate) -> Features:
         strongest or "order: none": True,
         "order: several signs": sum(signs.values()) > 1,
         "value in a reason": own[0].has("reason"),
-        "value in a condition": own[0].has("when"),
+        "value in a condition": own[0].has("when") and not has(own, "wish"),
         "value in brackets": candidate.value.is_aside,
         "value is spared": candidate.value in request.spared,
     }
@@ -85,6 +85,8 @@ def _story_features(request: Request, candidate: Candidate) -> Features:
         "story: malfunction": has(everything, "malfunction"),
         "story: expected and actual": has(everything, "expected"),
         "story: past in the clause": has(clause, "past", "done"),
+        "story: past, and no order": has(sentence, "past")
+        and not any(is_order(request, one) for one in request.clauses),
         "story: hedge in the sentence": has(sentence, "hedge"),
         "story: hedge afterwards": has(later, "hedge"),
         "story: hearsay in the sentence": has(sentence, "hearsay"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bot.core import limits
 from bot.core.language import COMMON_WORDS, LANGUAGES, Language
-from bot.intent.lexicon import cues_of, lexicon
+from bot.intent.lexicon import TOPIC, cues_of, lexicon
 from bot.retrieval.mentions import mentions_in
 
 ARROWS = ("->", "-->", "=>", "==>", "→", "⇒", "➔", "➜", "⟶", "➡", ">", "=")
@@ -49,9 +49,10 @@ class Token:
     clause: int = 0
     line: int = 0
     is_aside: bool = False  # in brackets
+    topics: set[str] = field(default_factory=set)
 
     def has(self, *cues: str) -> bool:
-        return not self.cues.isdisjoint(cues)
+        return not (self.cues.isdisjoint(cues) and self.topics.isdisjoint(cues))
 
     @property
     def is_content(self) -> bool:
@@ -68,7 +69,7 @@ class Stretch(list[Token]):
 
     def __init__(self, tokens: list[Token]) -> None:
         super().__init__(tokens)
-        self.cues = {cue for token in tokens for cue in token.cues}
+        self.cues = {cue for token in tokens for cue in token.cues | token.topics}
 
 
 def has(tokens: Iterable[Token], *cues: str) -> bool:
@@ -92,6 +93,9 @@ class Words:
         self._mixed_with = _other_languages(self.tokens, language)
         for token in self.tokens:
             self._add_cues(token)
+        for token in self.tokens:
+            token.topics = {cue.removeprefix(TOPIC) for cue in token.cues if cue.startswith(TOPIC)}
+            token.cues = {cue for cue in token.cues if not cue.startswith(TOPIC)}
         for token in self.tokens:
             self._drop_misleading_cues(token)
         self.clauses: list[list[Token]] = []

@@ -68,7 +68,9 @@ def _removed(content: bytes, chain: Chain) -> Edit | None:
 
 
 OPTIONS = (
-    Option("searchable", "Column$|^Select$", ("searching",), _adding("searchable()"), never_with=("anymore", *_ONE_WAY)),
+    Option(
+        "searchable", "Column$|^Select$", ("searching",), _adding("searchable()"), never_with=("anymore", *_ONE_WAY)
+    ),
     Option("not searchable", "Column$", ("searching",), _dropping("searchable"), needs=("anymore",)),
     Option("sortable", "Column$", ("sorting", "sortable"), _adding("sortable()"), never_with=_ONE_WAY),
     Option("copyable", "^Text(Column|Entry)$", ("copying",), _adding("copyable()")),
@@ -80,7 +82,9 @@ OPTIONS = (
     Option("read-only", "Input$|^Textarea$", ("read_only",), _adding("readOnly()", "disabled")),
     Option("focused", "Input$|^Textarea$", ("focus",), _adding("autofocus()")),
     Option("column removed", "Column$", ("remove",), _removed, needs=("column", "list"), never_with=("hiding",)),
-    Option("removed", "(Filter|Action|Entry)$", ("remove",), _removed, needs=("button", "filtering"), never_with=("also",)),
+    Option(
+        "removed", "(Filter|Action|Entry)$", ("remove",), _removed, needs=("button", "filtering"), never_with=("also",)
+    ),
 )
 
 

@@ -97,7 +97,9 @@ def _is_a_name(request: Request, token: Token) -> bool:
         return token.text not in request.codebase.code_for().schema.tables
     leading = request.before(token, 1)
     is_given = has(leading, "a") and has(request.after(token, 1), "becomes")  # "tags krijgen een description"
-    is_announced = is_given or has(leading, "field", "column", "optional") or has(request.after(token, 1), "field", "column")
+    is_announced = (
+        is_given or has(leading, "field", "column", "optional") or has(request.after(token, 1), "field", "column")
+    )
     return token.is_content and token.text.islower() and is_announced
 
 

@@ -41,7 +41,7 @@ def _candidates(request: Request, wish: Wish, hit: Hit[Chain], said: list[tuple[
         if not {column.name, column.name.removesuffix("_id")} & shown
         and not any(word in column.name for word in _NEVER_SHOWN)
     ]
-    for share, column in lacking[:3]:
+    for share, column in (pair for pair in lacking[:3] if pair[0] > lacking[0][0] - 0.3):
         content = content_of(request, path)
         edits = _filter(content, hit.item, present, column) if is_filter else _column(request, content, present, column)
         naming = [token for token in request.tokens if Aim.names(request, token, column.name)]

@@ -386,12 +386,14 @@ def _joined(request: Request, scope: Scope, singles: list[Candidate]) -> Iterato
         if not (before and after):
             continue
         sides = [_best_for(request, singles, own, other) for own, other in ((before, after[:2]), (after[:2], before))]
-        if sides[0] and sides[1] and sides[0] is not sides[1]:
+        are_moments = has(before, *MOMENTS) and has(after, *MOMENTS)
+        if sides[0] and sides[1] and sides[0] is not sides[1] and not are_moments:
             yield _together([sides[0], sides[1]], "rule: together, joined by and")
         elif len(namesakes) == 2 and (
             has(before + after, *MOMENTS, "place") or has(request.after(join, 1), "at", "for")
         ):
-            is_one_moment = len(first.operations) == 1
+            is_as_fitting = namesakes[1].features["rule: fit of the subject"] == 0 or not has(before + after, *MOMENTS)
+            is_one_moment = len(first.operations) == 1 and is_as_fitting
             if is_one_moment:
                 yield _together(namesakes, "rule: together, two places")
 

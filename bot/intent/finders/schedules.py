@@ -29,7 +29,9 @@ def candidates(request: Request) -> Iterator[Candidate]:
     for path, task in tasks:
         told = " ".join(text for name, text in commands.items() if task.name.split(" ")[0] in (name, text.split()[0]))
         stated = any(time.is_in(timing_of(task)) for time in times)
-        rows.append((task, Target(path, task.line, task.name, told, task.code, is_told_by_its_file=False), float(stated)))
+        rows.append(
+            (task, Target(path, task.line, task.name, told, task.code, is_told_by_its_file=False), float(stated))
+        )
     for hit in aim.best(rows):
         if timing_links(hit.item) and (found := _retimed(request, times, timing_of(hit.item))):
             first, *others = timing_links(hit.item)
@@ -86,6 +88,7 @@ def _retimed(request: Request, times: list[Time], present: Timing) -> tuple[Wish
         "schedule: another time is unexplained": len(new) > len(wanted),
         "schedule: only a day": list(wanted) == ["day"],
         "schedule: running is said": request.wants("running", "scheduling"),
+        "schedule: choices are spoken of": bool(request.of_kind("quote")) and request.wants("add", "programming"),
         "schedule: a count for each period": any(amount.period for amount in request.amounts),
     }
     tokens = frozenset(token for time in times for token in time.tokens)

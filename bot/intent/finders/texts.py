@@ -183,7 +183,8 @@ def _pair_features(request: Request, old: Phrase, new: Phrase) -> Features:
         and new.is_quoted
         and len(request.of_kind("quote")) == 2
         and not is_in_a_text(request.codebase, new.text, in_any_locale=False),
-        "new is in the last sentence of a story": not is_one_sentence and new.last.sentence == request.tokens[-1].sentence,
+        "new is in the last sentence of a story": not is_one_sentence
+        and new.last.sentence == request.tokens[-1].sentence,
         "wording is spoken of": request.wants("wording"),
         "a typo": is_typo and is_alike,
         "a typo, but old is the usual spelling": is_described_typo and _count(request, old) > _count(request, new) > 0,

@@ -39,7 +39,17 @@ _GOES_WITH: dict[str, dict[str, float]] = {
     "lines": {"lines": 1, "page": 0.5, "count": 0.5, "other": 0},
     "page": {"page": 1, "count": 0.3, "other": 0},
     "attempts": {"attempts": 1, "rate": 0.7, "other": 0},
-    "": {"count": 0.7, "lines": -1, "page": 0.5, "attempts": 0, "rate": 0, "other": 0, "time": -1, "size": -1, "characters": -1},
+    "": {
+        "count": 0.7,
+        "lines": -1,
+        "page": 0.5,
+        "attempts": 0,
+        "rate": 0,
+        "other": 0,
+        "time": -1,
+        "size": -1,
+        "characters": -1,
+    },
 }
 
 
@@ -159,8 +169,9 @@ def _candidate(request: Request, amount: Amount, others: list[Amount], kind: str
         "value: in config": number.setting is not None,
         "value: a default is asked, and this is none": request.wants("config") and number.setting is None,
         "value: is a validation rule": number.value.call in ("min", "max") and "::" in number.value.code,
-        "value: a minimum is asked": request.wants("min") and "min" not in own_terms(number.target.name),
+        "value: a minimum is asked": request.wants("min") and kind in ("characters", ""),
         "value: a new throttle is asked": has(request.tokens, "rate") and request.wants("add", "a") and not stated,
+        "value: present is only said in passing": bool(stated) and not hit.features["aim: is the best"],
         "value: in a script": not hit.target.path.endswith(".php"),
         "value: validation is said": request.wants("validation", "field", "reject") and kind != "lines",
     }

@@ -10,6 +10,7 @@ from bot.retrieval.words import FILLER
 
 LONGEST_WORD = 50
 LONGEST_ENDING = 6  # "Duits" + "talige"
+TOPIC = "topic:"
 _UNIT, _LANGUAGE, _REGION, _NUMBER = "unit:", "language:", "region:", "number:"
 
 
@@ -22,7 +23,7 @@ class Lexicon:
     def __init__(self, language: Language) -> None:
         self.language = language
         data = tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text(encoding="utf-8"))
-        self.cue_names = frozenset(data["cues"])
+        self.cue_names = frozenset(data["cues"]) | frozenset(data["topics"])
         self.filler = COMMON_WORDS[language] | frozenset(data["filler"].split())
         if language == "en":
             self.filler |= FILLER
@@ -63,6 +64,7 @@ class Lexicon:
 
 def _word_lists(data: dict[str, Any]) -> dict[str, str]:
     lists: dict[str, str] = dict(data["cues"])
+    lists |= {TOPIC + topic: words for topic, words in data["topics"].items()}
     lists |= {_REGION + code: words for code, words in data["regions"].items()}
     for words, (kind, size) in data["units"].items():
         lists[f"{_UNIT}{kind}:{size}"] = words
@@ -94,7 +96,7 @@ def cues_of(phrase: str, language: Language, mixed_with: tuple[Language, ...] = 
     """
     own = lexicon(language)
     found = own.cues(phrase)
-    if not found and phrase not in own.filler:
+    if all(cue.startswith(TOPIC) for cue in found) and phrase not in own.filler:
         for other in LANGUAGES:
             is_distinctive = len(phrase) > 4 or (other == "en" and phrase not in lexicon(other).filler)
             if other != language and (is_distinctive or other in mixed_with):
