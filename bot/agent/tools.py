@@ -4,22 +4,26 @@ import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import cast, get_args
 
 from rapidfuzz import process
 
 from bot import operations as ops
 from bot.agent.sandbox import Sandbox
 from bot.agent.teaching import Teaching
+from bot.code.classes import MemberKind
 from bot.core import limits
 from bot.core.changes import shown_diff
 from bot.core.language import Language
 from bot.core.notes import CannotError, Note, Place, note
 from bot.core.outcomes import Question
 from bot.edits.guards import guard
+from bot.edits.migrating import today
 from bot.edits.workspace import Workspace
 from bot.intent.relocating import text_operations
 from bot.intent.request import Request
 from bot.laravel.pages import shown_by
+from bot.operations.add_field import FieldType
 from bot.operations.drafting import perform
 from bot.retrieval.answers import find_answer
 from bot.retrieval.codebase import Codebase
@@ -30,6 +34,7 @@ READ_LINES = 150
 MOST_ROWS = 30
 SEARCH_TOKENS = 900
 _LINE_NUMBER = re.compile(r"^ *\d+\| ?", re.MULTILINE)
+_MEMBER_KINDS: dict[str, MemberKind] = {"method": "methods", "property": "properties", "constant": "constants"}
 
 
 @dataclass
@@ -196,9 +201,29 @@ def extract_text(bench: Bench, path: str, text: str, key: str) -> str:
     return bench.apply(ops.ExtractText(text, bench.existing(path), key))
 
 
-def rename(bench: Bench, kind: str, old: str, new: str) -> str:
-    """Rename a "route" name or a "view", with every reference."""
-    return bench.apply(ops.RenameRoute(old, new) if kind == "route" else ops.RenameView(old, new))
+def rename(bench: Bench, kind: str, old: str, new: str, path: str = "") -> str:
+    """Rename, with every use: a route, view, key, config or column (table.name); or the class, method, property or
+    constant in `path`."""
+    table, _, column = old.rpartition(".")
+    match kind:
+        case "route":
+            return bench.apply(ops.RenameRoute(old, new))
+        case "key" | "config":
+            return bench.apply(ops.RenameKey("key" if kind == "key" else "config", old, new))
+        case "column":
+            return bench.apply(ops.RenameColumn(table, column, new.rpartition(".")[2], today()))
+        case "class":
+            return bench.apply(ops.RenameClass(bench.existing(path), old, new))
+        case "method" | "property" | "constant":
+            return bench.apply(ops.RenameMember(bench.existing(path), _MEMBER_KINDS[kind], old, new))
+    return bench.apply(ops.RenameView(old, new))
+
+
+def add_field(bench: Bench, path: str, field: str, type: str = "string") -> str:
+    """Give the model in `path` an optional string, text, integer, boolean or date: migration, rules and form."""
+    if type not in get_args(FieldType):
+        return f"The type must be one of {', '.join(get_args(FieldType))}."
+    return bench.apply(ops.AddField(bench.existing(path), field, cast(FieldType, type), today()))
 
 
 def set_rule(bench: Bench, path: str, field: str, rule: str, remove: bool = False) -> str:
@@ -277,5 +302,6 @@ EDITING: tuple[Callable[..., str], ...] = (
     set_rule,
     set_middleware,
     set_config,
+    add_field,
     remember,
 )

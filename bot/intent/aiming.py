@@ -173,6 +173,7 @@ class Aim:
             "aim: share of the name": self.share_of(parts["name"]),
             "aim: share of the file's name": self.share_of(parts["file"]),
             "aim: unsaid in the file's name": min(unsaid, 3),
+            "aim: nothing of the file": not (fits["file"] or fits["folder"]) and not self.share_of(parts["file"]),
             "aim: neither name nor file": not (fits["name"] or fits["file"] or fits["function"]),
             "aim: share of the telling words": self._share_explained(parts),
             "aim: spared words": spared["name"] + spared["file"] + spared["function"],

@@ -85,7 +85,9 @@ def as_applied(operations: list[Operation], codebase: Codebase) -> list[Operatio
             has_key = any(match.found.key == operation.key for match in matches)
             if has_key if operation.key else len(matches) == len(operation.picks):
                 found.append(replace(operation, old=operation.new, picks=()))
-        elif isinstance(operation, ops.RenameRoute | ops.RenameView):
+        elif isinstance(operation, ops.RenameRoute | ops.RenameView) or (
+            isinstance(operation, ops.Rewrite) and operation.unit
+        ):
             found.append(replace(operation, old=operation.new))
         elif isinstance(operation, ops.SetTranslation | ops.SetRule | ops.SetConfig):
             found.append(operation)
@@ -126,9 +128,8 @@ def _corrected(request: Request, before: list[Operation]) -> list[Operation] | Q
 
 
 def _value_of(operation: Operation) -> object:
-    return next(
-        getattr(operation, slot) for slot in ("new", "text", "rule", "value", "middleware") if hasattr(operation, slot)
-    )
+    slots = ("new", "text", "rule", "value", "middleware", "field")
+    return next(getattr(operation, slot) for slot in slots if hasattr(operation, slot))
 
 
 def _is_about(request: Request, correction: Correction, operation: Operation, before: list[Operation]) -> bool:

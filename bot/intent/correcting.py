@@ -6,14 +6,17 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from bot import operations as ops
+from bot.intent.code_names import looks_like_code
 from bot.intent.demands import demands_in, rules_for
 from bot.intent.finders.middleware import named_middleware
 from bot.intent.finders.renames import view_name
+from bot.intent.lexicon import Unit
 from bot.intent.phrases import bare_new_texts, quoted_texts
 from bot.intent.request import Request
 from bot.intent.setting_values import Setting, new_values
 from bot.intent.words import VERBS, Token, has, words_of
 from bot.operations import Operation
+from bot.spots.measures import written_like
 
 _CORRECTING = (*VERBS, "rather", "no", "wish", "prefer", "please", "instead", "arrow", "becomes", "saying", "but")
 
@@ -48,6 +51,12 @@ def _values(request: Request, operation: Operation) -> Iterator[Correction]:
             yield from _rules(request, operation)
         case ops.SetConfig():
             yield from _settings(request, operation)
+        case ops.Rewrite(unit=(kind, size)):
+            yield from _amounts(request, operation, Unit(kind, size))
+        case ops.RenameMember() | ops.RenameVariable() | ops.RenameClass() | ops.RenameColumn():
+            names = [token for token in request.tokens if looks_like_code(request, token) or token.text[:1] == "$"]
+            for token in names or _names(request):
+                yield Correction(token, (token,), [replace(operation, new=token.text.strip("$()"))])
         case ops.SetMiddleware(remove=False):
             yield from _middleware(request, operation)
 
@@ -96,6 +105,14 @@ def _settings(request: Request, operation: ops.SetConfig) -> Iterator[Correction
                 not is_text or new.features.get("value is introduced", True)
             ):
                 yield Correction(new.token, (new.token, *new.used), [replace(operation, value=new.value)])
+
+
+def _amounts(request: Request, operation: ops.Rewrite, unit: Unit) -> Iterator[Correction]:
+    for amount in request.amounts:
+        value = amount.in_unit(unit) if unit.size else None if amount.unit else amount.value
+        if value is not None and value.is_integer() and not amount.step:
+            written = written_like(operation.new, value) if "*" in operation.new else f"{value:.0f}"
+            yield Correction(amount.token, (amount.token, *amount.tokens), [replace(operation, new=written)])
 
 
 def _middleware(request: Request, operation: ops.SetMiddleware) -> Iterator[Correction]:

@@ -153,7 +153,7 @@ def _is_restricted(request: Request, candidate: Candidate) -> bool:
     sentence = request.sentence_of(candidate.value)
     for opener in sentence:
         is_in_order = opener.clause == candidate.value.clause
-        is_only = has(request.before(opener, 1), "only") and opener.has("for", "at", "to")
+        is_only = has(set(request.before(opener, 1)) - candidate.tokens, "only") and opener.has("for", "at", "to")
         if (
             opener in request.spared
             or opener in candidate.tokens
@@ -179,6 +179,8 @@ def _noun_phrase(request: Request, preposition: Token, taken: Set[Token]) -> lis
     phrase: list[Token] = []
     for token in request.after(preposition, LONGEST_PHRASE):
         if token in taken or token.kind == "mark" or token.has("at", "to", "wish", "please", "and", "becomes", *VERBS):
+            break
+        if phrase and token.has("keep", "pronoun"):
             break
         if not (token.is_filler and phrase):
             phrase.append(token)

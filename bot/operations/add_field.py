@@ -26,6 +26,7 @@ from bot.spots.index import all_chains
 from bot.spots.shapes import Chain
 
 FieldType = Literal["string", "text", "integer", "boolean", "date"]
+Reach = Literal["migration", "model", "rules", "form"]
 
 
 class _Kind(NamedTuple):
@@ -52,12 +53,16 @@ class AddField(Operation, frozen=True):
     field: str
     type: FieldType
     day: str
-    reach: Literal["migration", "model", "form"] = "form"
+    reach: Reach = "form"
     length: int = 255
 
     @property
     def subject(self) -> Hashable:
         return "field", self.path, self.field
+
+    @property
+    def _model_name(self) -> str:
+        return self.path.rpartition("/")[2].removesuffix(".php")
 
     def apply(self, workspace: Workspace) -> None:
         model = workspace.codebase.code_for(self.path)
@@ -77,6 +82,8 @@ class AddField(Operation, frozen=True):
             self._add_to_panels(workspace, model, table) | self._add_to_forms(workspace, table)
         ):
             workspace.tell(workspace.remarks, note("remark_no_form", field=self.field))
+        elif self.reach == "rules":
+            self._add_to_forms(workspace, table)
 
     def _splice(self, workspace: Workspace, path: str, splices: list[Splice]) -> bool:
         if splices:
@@ -97,11 +104,10 @@ class AddField(Operation, frozen=True):
     def _add_to_panels(self, workspace: Workspace, model: CodeModel, table: Table) -> bool:
         """Below the last plain input of the Filament form that has the most of the table's columns."""
         inputs: dict[str, list[Chain]] = {}
-        subject = inflection.camelize(inflection.singularize(table.name))
         for path, chain in all_chains(workspace.base, "component"):
             if chain.head in ("TextInput", "Textarea") and chain.name in table.columns and chain.is_listed:
                 own = eloquent.table_of(model.classes, filament.model_of(model.classes, path))
-                if own == table.name or (not own and subject in path.rpartition("/")[2]):
+                if own == table.name or (not own and self._model_name in path.rpartition("/")[2]):
                     inputs.setdefault(path, []).append(chain)
         for path in sorted(inputs, key=lambda path: -len(inputs[path]))[:1]:
             content = workspace.read(path)
@@ -115,7 +121,7 @@ class AddField(Operation, frozen=True):
 
     def _add_to_forms(self, workspace: Workspace, table: Table) -> bool:
         """Beside a sibling: its rules, the code that hands it on, and its input in each form."""
-        rules = _rules_about(workspace, table)
+        rules = _rules_about(workspace, self._model_name)
         siblings = [column for column in table.columns.values() if column.name in rules and _is_plain(column)]
         if not siblings:
             return False
@@ -132,7 +138,8 @@ class AddField(Operation, frozen=True):
                     splices.append(line)
             self._splice(workspace, path, [splice for splice in splices if splice])
         is_shown = False
-        for path in forms_of(workspace.base, [Place(path, rule.line, rule.line) for path, rule in sites]):
+        places = [Place(path, rule.line, rule.line) for path, rule in sites]
+        for path in forms_of(workspace.base, places) if self.reach == "form" else ():
             content = workspace.read(path)
             copy = input_like(content, sibling.name, self.field, inflection.humanize(self.field))
             if copy and self.type in ("string", "text", "integer"):
@@ -155,9 +162,8 @@ def _is_plain(column: Column) -> bool:
     return column.type in ("string", "varchar", "text") and not _NO_SIBLING.search(column.name)
 
 
-def _rules_about(workspace: Workspace, table: Table) -> dict[str, list[tuple[str, Rule]]]:
-    """By field, the rules in the files that are named after the table's model and after nothing else."""
-    subject = inflection.camelize(inflection.singularize(table.name))
+def _rules_about(workspace: Workspace, subject: str) -> dict[str, list[tuple[str, Rule]]]:
+    """By field, the rules in the files that are named after this model and after nothing else."""
     plumbing = "(?:Store|Create|Update|Edit|Save|Upsert|Form|Request|Controller|Api)*"
     is_about = re.compile(rf"/{plumbing}(?:{subject}|{inflection.pluralize(subject)}){plumbing}\.php$").search
     found: dict[str, list[tuple[str, Rule]]] = {}

@@ -62,7 +62,11 @@ def rewrites(
                 start = content.rfind(b"\n", 0, max(start - 1, 0)) + 1
             reach *= 2
         lead, old = content[start : edit.start].decode("latin-1"), content[edit.start : edit.end].decode("latin-1")
-        found.append(Rewrite(path, lead, old, edit.new, name if edit is listed[0] else "", unit))
+        is_twin = (content[edit.start : edit.end], edit.new) == (
+            content[listed[0].start : listed[0].end],
+            listed[0].new,
+        )
+        found.append(Rewrite(path, lead, old, edit.new, name if edit is listed[0] else "", unit if is_twin else None))
     return found
 
 

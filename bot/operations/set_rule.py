@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 from bot.core.notes import CannotError, Place, note
 from bot.edits.forms import follow_limit, follow_presence
+from bot.edits.migrating import widen_column
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import indentation_at, insert_after, newline_of, quoted, remove_item
 from bot.laravel.rules import limit_of, nature_of
@@ -33,6 +34,7 @@ class SetRule(Operation, frozen=True):
     remove: bool = False
     with_form: bool = False  # also an attribute of the form that has another limit than the server had
     keeps_form: bool = False  # the asker wants the front end left alone
+    present: int | None = None  # only the rules that have this limit now
 
     @property
     def name(self) -> str:
@@ -53,6 +55,13 @@ class SetRule(Operation, frozen=True):
         workspace.splice(self.path, splices, note("reason_rule", field=self.field))
         wording = "understood_rule_off" if self.remove else "understood_rule"
         workspace.tell(workspace.understood, note(wording, field=self.field, rule=self.rule))
+        if (
+            self.name == "max"
+            and self.argument.isdecimal()
+            and nature_of(rules[0]) in ("string", "")
+            and not self.remove
+        ):
+            widen_column(workspace, self.path, self.field, int(self.argument))
         if self.keeps_form or self.remove or workspace.read(self.path) == content:
             return
         places = [Place(self.path, rule.line, rule.line) for rule in rules if not rule.chain_end]
@@ -69,6 +78,8 @@ class SetRule(Operation, frozen=True):
             for rule in facts.rules
             if rule.field == self.field and self.function in ("", getattr(facts.chunk_at(rule.line), "symbol", ""))
         ]
+        if self.present is not None:
+            rules = [rule for rule in rules if limit_of(rule, self.name) == self.present]
         if not rules:
             raise CannotError(note("field_unknown", field=self.field))
         if not _RULE.fullmatch(self.rule):

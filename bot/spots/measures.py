@@ -67,6 +67,8 @@ def measure_of(path: str, value: Value) -> Measure:
         return Measure("time", SECONDS[step[2].lower()])
     if value.call == "limit" and (value.position or re.search(r"(Column|Entry)::|[sS]tr\(|Str::", value.code)):
         return Measure("characters")
+    if "hrottle" in value.call and path.endswith(".php"):  # `Throttle::with(10, 1)`, `throttleApi(60)`
+        return Measure("rate", 60)
     if "aginated" in value.call.removeprefix("paginated"):  # an application's own `getAllPaginated(20)`
         return Measure("page")
     if value.call in _BY_CALL:

@@ -42,7 +42,7 @@ def candidates(request: Request) -> Iterator[Candidate]:
                     label=note("option_member", name=hit.target.label, place=Place(*hit.target[:2], hit.target.line)),
                     question=note("name_ambiguous", name=old.text),
                     names=[hit.target.path],
-                    used=frozenset((*repeats, *names, wish.value)),
+                    used=frozenset((*repeats, *names, *(token for token in request.tokens if token.has("only")))),
                     cues=("add", "remove", "programming"),
                     terms=hit.terms,
                     is_described=True,
@@ -121,6 +121,8 @@ def _features(request: Request, old: Token, new: Token, names: list[Token]) -> F
         "code rename: new is a place": has(request.before(new, 2), "at", "like") and not has(clause, "rename"),
         "code rename: old is a place": has(request.before(old, 2), "at") and not has(request.before(old, 4), "name"),
         "code rename: a class, beside other names": _bare(old) in defined and len({_bare(one) for one in names}) > 2,
+        "code rename: arrow": has(request.between(old, new), "arrow"),
+        "code rename: other names between": any(old.at < one.at < new.at and _bare(one) != _bare(old) for one in names),
         "code rename: two variables": old.text.startswith("$") and new.text.startswith("$"),
         "code rename: new is a plain word": new not in names,
         "code rename: one thing takes the place of another": request.wants("instead", "existing")

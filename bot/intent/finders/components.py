@@ -91,7 +91,8 @@ OPTIONS = (
 def candidates(request: Request) -> Iterator[Candidate]:
     components = [] if not _asked(request) else all_chains(request.codebase, "component")
     for option, cues in _asked(request) if components else ():
-        wish, aim = wish_of(request, "component", cues), Aim(request, set(cues))
+        about_defaults = {token for token in request.tokens if token.has("config") and len(request.senses(token)) == 1}
+        wish, aim = wish_of(request, "component", cues), Aim(request, {*cues, *about_defaults})
         rows = [
             (chain, Target(path, chain.line, _names_of(chain), "", chain.head), 0.0)
             for path, chain in components
@@ -114,7 +115,12 @@ def candidates(request: Request) -> Iterator[Candidate]:
 
 
 def _asked(request: Request) -> list[tuple[Option, list[Token]]]:
+    heights = [amount for amount in request.amounts if has(request.after(amount.token, 1), "lines")]
     return [
+        (Option("rows", "^Textarea$", (), _adding(f"rows({amount.value:.0f})")), [amount.token])
+        for amount in heights[-1:]
+        if request.wants("tall")
+    ] + [
         (option, [token for token in request.tokens if token.has(*option.cues) and token not in request.spared])
         for option in OPTIONS
         if request.wants(*option.cues)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
 
 from bot.code import eloquent
 from bot.code.classes import Known
@@ -10,12 +9,14 @@ from bot.core.notes import note
 from bot.edits.migrating import today
 from bot.intent.aiming import Aim, Hit, Target, own_terms
 from bot.intent.candidates import Candidate
+from bot.intent.code_names import classes_named
 from bot.intent.request import Request
 from bot.intent.spotting import wish_of
 from bot.intent.words import Token, has
 from bot.operations import AddField
-from bot.operations.add_field import FieldType
+from bot.operations.add_field import FieldType, Reach
 
+_IS_WRITTEN_TO = re.compile(r"/(Models|Filament)/|(Request|Controller)\.php$")
 _TYPES: dict[str, FieldType] = {"long_text": "text", "whole_number": "integer", "boolean": "boolean", "date": "date"}
 
 
@@ -72,6 +73,7 @@ def _candidate(request: Request, value: Token, tokens: frozenset[Token], name: T
     told += [one for one in request.tokens if one.has("not") and has(request.clause_of(one), "required", "place")]
     # "Optional" is a detail of this order, and no rule for a field that is there.
     details = [one for one in told if one.has("optional", "required")] + [amount.token for amount in limits]
+    beyond = [token.text for token, known in classes_named(request) if not _IS_WRITTEN_TO.search(known.path)]
     return Candidate(
         kind="field",
         operations=[operation],
@@ -82,6 +84,7 @@ def _candidate(request: Request, value: Token, tokens: frozenset[Token], name: T
         question=note("spot_ambiguous"),
         names=[hit.item.path, hit.item.label],
         used=frozenset((*told, *(one for amount in limits for one in (amount.token, *amount.tokens)))),
+        doubt=note("part_not_understood", parts=beyond) if beyond else None,
         cues=("add", "programming"),
         terms=hit.terms,
         is_described=True,
@@ -103,10 +106,12 @@ def _is_a_name(request: Request, token: Token) -> bool:
     return token.is_content and token.text.islower() and is_announced
 
 
-def _reach(request: Request) -> Literal["migration", "model", "form"]:
+def _reach(request: Request) -> Reach:
     """How far the change must go: people say "only the migration", or that the screens come later."""
     for clause in request.clauses:
         is_left_out = has(clause, "hedge", "keep", "ticket", "following") and has(clause, "place", "places")
         if is_left_out or (has(clause, "only") and has(clause, "migration", "server")):
-            return "model" if request.wants("storage", "fillable") else "migration"
+            if request.wants("validation", "allow"):
+                return "rules"
+            return "model" if request.wants("storage", "fillable", "server") else "migration"
     return "form"

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import structs
+
 from bot.core.notes import Place, note
 from bot.intent.amounts import role_features
 from bot.intent.candidates import Candidate, Features, behind_the_best
@@ -263,6 +265,7 @@ def _candidate(request: Request, scope: Scope, demand: Demand, meant: Meant, sit
     if not (operations or is_unsaid):
         return None
     stated = _stated_limits(request, demand, sites)
+    operations = _with_the_stated_limit(request, demand, sites, operations)
     features = {**meant.features, **_demand_features(request, demand, sites, stated)}
     features["rule: a rate is said"] = request.wants("too_many_requests", "rate", "attempts", "paging")
     features["rule: people's input is spoken of"] = request.wants("typing", "reject", "allow")
@@ -282,6 +285,17 @@ def _candidate(request: Request, scope: Scope, demand: Demand, meant: Meant, sit
         doubt=note("limit_needed", field=meant.field.name) if is_unsaid else None,
         terms=meant.terms | {term for terms in MOMENTS.values() for term in terms},
     )
+
+
+def _with_the_stated_limit(
+    request: Request, demand: Demand, sites: list[Site], operations: list[Operation]
+) -> list[Operation]:
+    """Where one method has two limits for a field, "it is 10 now" says which is meant."""
+    limits = {limit_of(site.rule, "min" if demand.name == "min" else "max") for site in sites}
+    said = limits & {amount.value for amount in request.amounts if amount is not demand.amount}
+    if len(operations) == 1 and isinstance(operations[0], SetRule) and len(limits) > 1 and len(said) == 1:
+        return [structs.replace(operations[0], present=said.pop())]
+    return operations
 
 
 def _stated_limits(request: Request, demand: Demand, sites: list[Site]) -> list[Token]:
@@ -383,7 +397,8 @@ def _joined(request: Request, scope: Scope, singles: list[Candidate]) -> Iterato
     for join in (token for token in request.tokens if token.has("and", "both") and token not in request.spared):
         before = [token for token in request.before(join, 3) if request.describes(token)][-1:]
         after = [token for token in request.after(join, 5) if request.describes(token)]
-        if not (before and after):
+        goes_on_with_the_story = any(token.is_filler and token.has("closer") for token in request.after(join, 1))
+        if not (before and after) or goes_on_with_the_story:
             continue
         sides = [_best_for(request, singles, own, other) for own, other in ((before, after[:2]), (after[:2], before))]
         are_moments = has(before, *MOMENTS) and has(after, *MOMENTS)

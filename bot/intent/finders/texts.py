@@ -33,6 +33,7 @@ ALIKE = 75  # out of 100
 
 
 def candidates(request: Request) -> Iterator[Candidate]:
+    is_narrowed = any(token.has("only") and has(request.after(token, 3), "place") for token in request.tokens)
     for old, new in _pairs(request):
         slots = frozenset((*old.tokens, *new.tokens))
         scope = read_scope(request, new.first, slots)
@@ -49,7 +50,11 @@ def candidates(request: Request) -> Iterator[Candidate]:
                 operations=operations,
                 value=new.first,
                 slots=slots,
-                features={**pair_features, **placement.features},
+                features={
+                    **pair_features,
+                    **placement.features,
+                    "several places, though one is meant": len(placement.targets) > 1 and is_narrowed,
+                },
                 label=label,
                 question=note("text_ambiguous", text=old.text),
                 names=[target.path, target.key, *target.users] if target and len(placement.targets) == 1 else [],

@@ -76,9 +76,18 @@ def all_numbers(codebase: Codebase) -> list[Number]:
                 group, _, leaf = setting.key.rpartition(".")
                 target = Target(path, value.line, leaf, group, code)
             numbers.append(Number(target, value, present, measure_of(path, value), setting))
-        return numbers
+        configured = [(one.present, own_terms(one.target.name)) for one in numbers if one.setting]
+        return [number for number in numbers if not _is_a_fallback(number, configured)]
 
     return codebase.part("numbers", build)
+
+
+def _is_a_fallback(number: Number, configured: list[tuple[float, frozenset[str]]]) -> bool:
+    """A `DEFAULT_…` that repeats a config value is not the one in use."""
+    terms = own_terms(number.target.name)
+    if number.setting or "default" not in terms:
+        return False
+    return any(present == number.present and len(terms & others) > 1 for present, others in configured)
 
 
 def candidates(request: Request) -> Iterator[Candidate]:
