@@ -16,6 +16,8 @@ from bot.core.changes import FileChange
 from bot.laravel.graph import Standing
 from bot.messages.voice import Voice
 from bot.reviews.comparison import Comparison
+from bot.reviews.kinds.translations import kept_up_locales
+from bot.reviews.review import remarks_on
 from bot.source.selection import is_test, locale_of
 
 
@@ -84,7 +86,7 @@ def planted(codebase, chance):
     for one in chance.sample(others, min(1, len(others))):
         at = re.compile(rb" :[a-z]").search(codebase.snapshot.read(one.path), one.entry.start).end()
         yield "placeholder", *rewritten(codebase, one.path, at, at, b"zz"), "fault_placeholder_lost"
-    if texts and Comparison(graph, graph, {}).kept_up_locales():
+    if texts and kept_up_locales(Comparison(codebase, codebase, {})):
         at = translations.entries(texts[0].path)[""].start + 1
         yield "untranslated key", *rewritten(codebase, texts[0].path, at, at, b" 'zz' => 'Zz',"), "finding_untranslated"
 
@@ -111,7 +113,7 @@ def main():
                 after, remarks = library.at(past.id), []
                 moved = repository.renames(before.snapshot.commit, past.id)
                 reviewing = seconds(
-                    lambda b=before, a=after, m=moved, r=remarks: r.extend(Comparison(b.graph, a.graph, m).remarks())
+                    lambda b=before, a=after, m=moved, r=remarks: r.extend(remarks_on(Comparison(b, a, m)))
                 )
                 timings += [(reviewing, indexing)] * (7 <= len(past.paths) <= 14)
                 commits, said = commits + 1, said + len(remarks)
@@ -121,7 +123,7 @@ def main():
                         f"{Voice('en').say(remark.what)[:200]}"
                     )
                 for name, change, line, finding in planted(after, chance) if number % 10 == 0 else ():
-                    remarks = Comparison(after.graph, after.with_changes([change]).graph, {}).remarks()
+                    remarks = remarks_on(Comparison(after, after.with_changes([change]), {}))
                     tried[name] += 1
                     found[name] += any(
                         (one.what.key, one.place.path, one.place.start) == (finding, change.path, line)

@@ -18,6 +18,7 @@ class RepositoryOptions(BaseModel):
 
     ignore: tuple[str, ...] = ()
     auto_review: bool = False
+    review_off: tuple[str, ...] = ()  # the kinds of finding that reviews leave out
     quote_code: bool = False  # also in threads that people without access to the code can read
     checks: tuple[str, ...] | None = None  # which of the commands that Smid finds it may run; None for all
     access_mode: AccessMode = "full"
@@ -27,7 +28,7 @@ class RepositoryOptions(BaseModel):
     def _any_spelling(cls, values: dict[str, Any]) -> dict[str, Any]:
         return {name.lower().replace("-", "_"): value for name, value in values.items()}
 
-    @field_validator("ignore", "checks", mode="before")
+    @field_validator("ignore", "checks", "review_off", mode="before")
     @classmethod
     def _listed(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value

@@ -90,7 +90,7 @@ def test_no_secret_reaches_the_model(lab, model):
     reading = [call("read", path=path) for path in files] + [call("grep", text=KEY_BODY[:8])]
     model.will(routes(), calls(*reading), calls(call("write", path="a.txt", content="x"), finish()))
     project.issue().say("@smid bouw een export naar Excel")
-    assert "DB_PASSWORD" in model.everything_sent
+    assert "compose.yml, lines 1-2" in model.everything_sent
     assert not any(secret in model.everything_sent for secret in (KEY_BODY[:64], "winter2026", "zomer2026"))
 
 

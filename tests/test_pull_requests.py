@@ -213,19 +213,33 @@ def test_a_key_that_only_other_locales_still_have_is_missed(project):
     assert all(path != "tsconfig.json" for path, _ in found)
 
 
-def test_a_reply_under_an_inline_comment_brings_its_line(forge, project, own):
-    review = own.review(comments=[(INDEX, 10, "Is dit duidelijk?")], by=forge.bram)
-    # Only the web form can reply to an inline comment.
+def reply_under(forge, project, pull, review, path, line, text):
+    """Only the web form can reply to an inline comment."""
     web = requests.Session()
     web.post(f"{forge.url}/user/login", {"user_name": "anna", "password": forge.server.password})
-    form = {"origin": "timeline", "side": "proposed", "path": INDEX, "line": 10, "single_review": "true"}
-    web.post(
-        f"{forge.url}/{project.name}/pulls/{own.number}/files/reviews/comments",
-        form
-        | {
-            "_csrf": web.cookies["_csrf"],
-            "reply": review["id"],
-            "content": f'@{project.team.bot.login} maak hier "Opslaan" van',
-        },
-    ).raise_for_status()
+    form = {"origin": "timeline", "side": "proposed", "path": path, "line": line, "single_review": "true"}
+    form |= {"_csrf": web.cookies["_csrf"], "reply": review["id"], "content": f"@{project.team.bot.login} {text}"}
+    web.post(f"{forge.url}/{project.name}/pulls/{pull.number}/files/reviews/comments", form).raise_for_status()
+
+
+def test_a_reply_under_an_inline_comment_brings_its_line(forge, project, own):
+    review = own.review(comments=[(INDEX, 10, "Is dit duidelijk?")], by=forge.bram)
+    reply_under(forge, project, own, review, INDEX, 10, 'maak hier "Opslaan" van')
     assert "<x-knop>Opslaan" in own.next_reply()
+
+
+def test_many_findings_hide_no_serious_one(project):
+    settings = "".join(f"$a{number} = env('A{number}');\n" for number in range(45))
+    pull = project.pull_request({"app/A.php": f"<?php\n{settings}$api_key = 'f3a9c1d27b8e4f60';\n"})
+    pull.comment("@smid review")
+    review = pull.wait_for_review()
+    assert "geheim" in findings(review)["app/A.php", 47] and "Nog 6 minder ernstige" in review["body"]
+
+
+def test_a_finding_is_waved_away_by_a_reply(forge, project):
+    pull = project.pull_request({"app/A.php": "<?php\nenv('A');\nenv('B');\n"})
+    pull.comment("@smid review")
+    reply_under(forge, project, pull, pull.wait_for_review(), "app/A.php", 2, "negeer")
+    assert "noem ik niet meer" in pull.next_reply()
+    pull.comment("@smid review")
+    assert "staan er nog 1" in pull.wait_for_review(2)["body"]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from bot.agent.prompting import prompt
 from bot.agent.structured import ask_for
+from bot.code.members import Standing
 from bot.core.changes import FileChange
 from bot.core.language import Language
 from bot.core.notes import Place, note
@@ -15,10 +16,16 @@ from bot.core.tokens import count_tokens, shorten
 from bot.edits.guards import hunks_of
 from bot.llm.model import Model, ModelError, PromptTooLongError
 from bot.retrieval.passages import pack_context
-from bot.reviews.comparison import Comparison, Remark
+from bot.reviews.comparison import Comparison
+from bot.reviews.remarks import Remark, Severity
+from bot.source.php_syntax import short
 from bot.source.selection import locale_of
 from bot.source.snapshot import Snapshot
 
+_SAID_TO_BE_MISSING = re.compile(
+    r"(?i)not (exist|defined|imported)|undefined|bestaat niet|niet ge(definieerd|ïmporteerd)|existiert nicht"
+    r"|nicht (definiert|importiert)"
+)
 MOST_REVIEW_CALLS = 4
 _CITATION = re.compile(
     r"(?<![\w/.@-])([\w@.-]+(?:/[\w@.\[\]-]+)*\.(?:php|[jt]sx?|vue|s?css|json|ya?ml|md|html|go|py|toml|xml))\b(?:(?::|#)L?(\d{1,7})(?:\s?[-–]\s?L?(\d{1,7}))?)?"
@@ -129,10 +136,25 @@ def reasoned_remarks(
         if batch
     )
     remarks = (
-        Remark(Place(one.path, one.line, one.line), note("finding_reasoned", said=one.comment[:600]))
+        Remark(
+            Place(one.path, one.line, one.line),
+            note("finding_reasoned", said=one.comment[:600]),
+            severity=Severity.MINOR,
+        )
         for reply in replies
         if reply
         for one in reply.findings[:5]
         if one.comment.strip()
     )
-    return list(filter(comparison.is_in_diff, remarks))
+    return [remark for remark in remarks if comparison.is_in_diff(remark) and not _is_refuted(comparison, remark)]
+
+
+def _is_refuted(comparison: Comparison, remark: Remark) -> bool:
+    """Whether the model calls something missing that the code model finds on that very line."""
+    said, place = str(remark.what.values["said"]), remark.place
+    if not (place.path.endswith(".php") and _SAID_TO_BE_MISSING.search(said)):
+        return False
+    analysis = comparison.head.codebase.code_for(place.path).analysis_at(place.path, place.start)
+    words = set(re.findall(r"\w+", said))
+    named = [one for one in analysis.references if one.node.line == place.start and short(one.name) in words]
+    return bool(named) and all(one.standing is Standing.FOUND for one in named)

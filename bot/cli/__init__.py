@@ -60,7 +60,7 @@ def _clone(context: typer.Context, env_file: Path | None, folder: Path) -> Itera
     yield clone
     clone.close()
     sys.stdout.flush()
-    os._exit(0)
+    os._exit(clone.exit_status)
 
 
 @app.callback()
@@ -112,6 +112,19 @@ def doctor(context: typer.Context, admin_token: AdminToken = "", env_file: EnvFi
     from bot.cli.doctor import examine
 
     raise typer.Exit(0 if examine(_settings(context, env_file), admin_token) else 1)
+
+
+@app.command()
+def review(
+    context: typer.Context,
+    base: Annotated[str, typer.Option(help="The branch or commit that the change is meant for.")],
+    repo: Repo = Path(),
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Review HEAD against its merge base with BASE. Exits with 1 on a serious finding."""
+    with _clone(context, env_file, repo) as clone:
+        clone.review(base, as_json)
 
 
 @app.command()

@@ -25,6 +25,7 @@ class Clone:
         commit = repository.resolve("HEAD")
         if commit is None:
             raise SmidError(f"{folder} has no commits yet.")
+        self.exit_status = 0
         self._settings, self._library = settings, Libraries(settings).of_clone(repository)
         try:
             self._codebase = self._library.at(commit, options_at(repository, commit).ignore)
@@ -66,6 +67,40 @@ class Clone:
         unresolved = [f"{route.path}:{route.place.start}" for route in graph.routes if not route.is_resolved]
         for place in [*dict.fromkeys(unresolved), *graph.application.unread_route_files]:
             print(f"Unresolved, as it depends on a running application: {place}", file=sys.stderr)
+
+    def review(self, base: str, as_json: bool) -> None:
+        """Print the findings on HEAD since its merge base with `base`."""
+        from bot.reviews.comparison import Comparison
+        from bot.reviews.remarks import Severity
+        from bot.reviews.review import remarks_on
+
+        snapshot, voice = self._codebase.snapshot, Voice("en")
+        repository, tip = snapshot.repository, snapshot.repository.resolve(base)
+        if tip is None:
+            raise SmidError(f"{base} is no branch or commit of this repository.")
+        fork = repository.merge_base(tip, snapshot.commit)
+        if not fork:
+            raise SmidError(voice("review_unrelated"))
+        options = options_at(repository, tip)  # the change under review does not set its own rules
+        before, after = (self._library.at(commit, options.ignore) for commit in (fork, snapshot.commit))
+        comparison = Comparison(before, after, repository.renames(fork, snapshot.commit))
+        findings = [
+            {
+                "path": comparison.place_of(remark).path,
+                "line": comparison.place_of(remark).start,
+                "kind": remark.kind,
+                "severity": remark.severity.name.lower(),
+                "message": voice.say(remark.what),
+            }
+            for remark in remarks_on(comparison, options.review_off)
+        ]
+        if as_json:
+            print(json.dumps({"findings": findings, "skipped": comparison.skipped}, ensure_ascii=False))
+        else:
+            for finding in findings:
+                print("{path}:{line}: {severity}: {message} [{kind}]".format_map(finding).replace("\x1b", "␛"))
+            print(f"Findings: {len(findings)}, in {len(comparison.changes)} changed files. {voice('review_limits')}")
+        self.exit_status = int(any(finding["severity"] == Severity.SERIOUS.name.lower() for finding in findings))
 
     def serve(self, verb: str, text: str, as_json: bool, as_lines: bool) -> None:
         if as_lines:

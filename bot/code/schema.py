@@ -1,7 +1,8 @@
 """The database's tables, from replaying the schema dump and the migrations."""
 
+import copy
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from bot.code.classes import Classes
@@ -57,6 +58,12 @@ class Schema:
             if _name(path).encode() not in dump:
                 for step in steps_of(classes, path, "up"):
                     self.apply(step, path)
+
+    def copy(self) -> Schema:
+        twin = copy.copy(self)
+        twin.tables = {name: replace(table, columns=dict(table.columns)) for name, table in self.tables.items()}
+        twin.loose_columns = set(self.loose_columns)
+        return twin
 
     def lacks(self, table: str, column: str) -> bool:
         """Whether the table is known, and has no such column."""

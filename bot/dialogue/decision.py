@@ -12,6 +12,9 @@ from bot.dialogue.awaited import Awaited, AwaitedChoice, AwaitedConfirmation, Aw
 from bot.intent.mood import asks_a_question
 from bot.intent.replies import is_no, is_thanks, is_yes, withdraws
 
+_WAVES_AWAY = re.compile(
+    r"(?i)(negeer|ignore|ignorier(e|en)?|vals alarm|false alarm|fehlalarm)( (dit|this|das))?(\W|$)(?!\w)"
+)
 _PLEASE_LOOK = re.compile(
     r"(?i)(?!.*\b(waar|wat|hoe|what|where|how|why|wo|was|wie)\b)[\w ,]{0,40}"
     r"\b(review\w*|nakijken|(hier|er)(?: even| eens)* ?naar (?:\w+ )?kijken|kijk (?:hier|er)(?: even| eens)* naar"
@@ -63,6 +66,10 @@ class Cancel(_Decision, frozen=True):
     number: int | None
 
 
+class WaveAway(_Decision, frozen=True):
+    """Stop raising the finding that this comment stands under."""
+
+
 class Review(_Decision, frozen=True):
     pass
 
@@ -90,7 +97,9 @@ class Respond(_Decision, frozen=True):
     steers: int = 0  # the job that gets the text, unless that is an exact change of its own
 
 
-Decision = Ignore | Say | PointTo | Approve | ShowDiff | Cancel | Review | Remember | Plan | CarryOutPlan | Respond
+Decision = (
+    Ignore | Say | PointTo | Approve | ShowDiff | Cancel | Review | WaveAway | Remember | Plan | CarryOutPlan | Respond
+)
 
 
 def decide(facts: Facts) -> Decision:
@@ -111,6 +120,8 @@ def decide(facts: Facts) -> Decision:
         return ShowDiff(comment.number)
     if _asks_for_a_review(facts, command):
         return Review()
+    if facts.is_pull and not facts.is_own_proposal and _WAVES_AWAY.match(comment.text):
+        return WaveAway()
     if command is Command.REMEMBER:
         return Remember()
     if command is Command.PLAN:

@@ -17,6 +17,7 @@ from bot.dialogue.decision import (
     Review,
     Say,
     ShowDiff,
+    WaveAway,
     decide,
 )
 from bot.flows.admitting import admit, require_code_access
@@ -26,7 +27,7 @@ from bot.flows.planning import carry_out_plan, make_plan
 from bot.flows.proposing import show_diff
 from bot.flows.remembering import remember
 from bot.flows.requests import handle_request
-from bot.flows.reviewing import review
+from bot.flows.reviewing import review, wave_away
 from bot.flows.sources import words_digest
 from bot.flows.turn import Turn
 from bot.proposals import records
@@ -62,7 +63,7 @@ def act(turn: Turn, decision: Decision, line: Place | None = None) -> None:
     """Carry the decision out. `line` is where the inline comment of a review was written."""
     if isinstance(decision, Ignore) or not admit(turn, _is_limited(turn, decision)):
         return
-    if isinstance(decision, Review | Remember | Plan | CarryOutPlan):
+    if isinstance(decision, Review | WaveAway | Remember | Plan | CarryOutPlan):
         require_code_access(turn)
     match decision:
         case Say(key, reminds=True):
@@ -79,6 +80,8 @@ def act(turn: Turn, decision: Decision, line: Place | None = None) -> None:
             cancel(turn, number)
         case Review():
             review(turn)
+        case WaveAway():
+            wave_away(turn, line)
         case Remember():
             remember(turn)
         case Plan(request):

@@ -18,7 +18,8 @@ from bot.flows.turn import LaterError, Turn
 from bot.gitea.client import Json
 from bot.messages.markdown import code
 from bot.retrieval.codebase import Codebase
-from bot.reviews.comparison import Comparison, Remark
+from bot.reviews.comparison import Comparison
+from bot.reviews.remarks import Remark, Severity
 from bot.store.tables import Job
 from bot.store.threads import ThreadLog, entries_of_job
 
@@ -137,7 +138,7 @@ def reasoned_remarks(turn: Turn, codebase: Codebase, comparison: Comparison) -> 
                 assistant.model, turn.language, comparison, assistant.teaching.instructions(comparison.paths)
             )
         except ModelError as error:
-            return [Remark(Place(""), note("model_down_review", cause=str(error)))]
+            return [Remark(Place(""), note("model_down_review", cause=str(error)), severity=Severity.MINOR)]
 
     return in_thread(turn, codebase, work)
 

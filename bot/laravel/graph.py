@@ -191,7 +191,7 @@ class Graph:
         namespace = name.rpartition("::")[0]
         known = {*application.view_folders, *application.lang_folders.values(), *application.component_folders}
         is_external = (
-            ref.optional
+            self._may_be_absent(path, ref)
             or ref.kind not in CHECKED_KINDS
             or not (path.startswith(application.root) and application.owns(path))
             or (namespace and namespace not in known)
@@ -200,6 +200,14 @@ class Graph:
             or (ref.kind == "route" and self._may_be_unlisted(name))
         )
         return Standing.EXTERNAL if is_external else Standing.MISSING
+
+    def _may_be_absent(self, path: str, ref: Ref) -> bool:
+        """Whether the code works without it, or may mean another thing by that name."""
+        if ref.kind != "route":
+            return ref.optional
+        if ref.optional:  # Ziggy's `route()` knows Laravel's routes and no others
+            return not (ref.via in ("route()", "$route()") and "tightenco/ziggy" in self.application.packages)
+        return any(one.name == ref.name and one.via.endswith("has") for one in self.snapshot.facts(path).refs)
 
     def _is_like_own_component(self, ref: Ref) -> bool:
         """A slip in the name of one of the application's components, which no package would happen to have."""

@@ -29,7 +29,7 @@ class Rewrite(Operation, frozen=True):
     def apply(self, workspace: Workspace) -> None:
         content = workspace.read(self.path)
         lead, old = (text.encode("latin-1") for text in (self.lead, self.old))
-        if content.count(lead + old) != 1:
+        if not _stands_once(content, lead + old):
             raise CannotError(note("spot_moved", place=Place(self.path)))
         start = content.index(lead + old) + len(lead)
         splice = Splice(start, start + len(old), with_line_ends_of(content, self.new))
@@ -46,6 +46,11 @@ class Rewrite(Operation, frozen=True):
         return note("understood_spot_loses", name=self.name, old=old)
 
 
+def _stands_once(content: bytes, piece: bytes) -> bool:
+    """Counting would miss two that overlap."""
+    return content.find(piece) == content.rfind(piece) != -1
+
+
 def rewrites(
     path: str, content: bytes, edits: Iterable[Edit], name: str, unit: tuple[str, float] | None = None
 ) -> list[Operation]:
@@ -57,7 +62,7 @@ def rewrites(
     found: list[Operation] = []
     for edit in sorted(set(listed), reverse=True):
         start, reach = edit.start, 1
-        while start and (start == edit.start or content.count(content[start : edit.end]) > 1):
+        while start and (start == edit.start or not _stands_once(content, content[start : edit.end])):
             for _ in range(reach):
                 start = content.rfind(b"\n", 0, max(start - 1, 0)) + 1
             reach *= 2
