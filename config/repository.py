@@ -18,6 +18,7 @@ class RepositoryOptions(BaseModel):
 
     ignore: tuple[str, ...] = ()
     auto_review: bool = False
+    auto_triage: bool = False
     review_off: tuple[str, ...] = ()  # the kinds of finding that reviews leave out
     quote_code: bool = False  # also in threads that people without access to the code can read
     checks: tuple[str, ...] | None = None  # which of the commands that Smid finds it may run; None for all

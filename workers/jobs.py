@@ -9,13 +9,15 @@ import msgspec
 
 from bot.core.errors import SmidError, UnavailableError
 from bot.core.notes import RefusedError, note
+from bot.dialogue.decision import Ignore
 from bot.flows import pulls
 from bot.flows.admitting import admit
 from bot.flows.calls import run_call
 from bot.flows.connections import note_delivery
-from bot.flows.conversation import handle_text
+from bot.flows.conversation import handle_text, stored_decision
 from bot.flows.reviewing import review
 from bot.flows.services import Services
+from bot.flows.triaging import triage_if_opted_in
 from bot.flows.turn import LaterError, Turn
 from bot.gitea.client import GiteaError
 from bot.gitea.events import Event
@@ -40,6 +42,12 @@ def _handle_opened(turn: Turn) -> None:
         _review_if_opted_in(turn)
 
 
+def _handle_issue(turn: Turn) -> None:
+    handle_text(turn)
+    if isinstance(stored_decision(turn), Ignore):
+        triage_if_opted_in(turn)
+
+
 def _review_if_opted_in(turn: Turn) -> None:
     if turn.pull and turn.pull.state == "open" and not turn.is_own(turn.pull) and turn.checkout.options.auto_review:
         review(turn, is_asked=turn.event.kind == "pull_opened")
@@ -53,7 +61,7 @@ def _handle_review_request(turn: Turn) -> None:
 
 _HANDLERS: dict[str, Callable[[Turn], None]] = {
     "comment": handle_text,
-    "issue": handle_text,
+    "issue": _handle_issue,
     "edited": handle_text,
     "assigned": handle_text,
     "activity": lambda turn: look_up_activity(turn.services, turn.remote, turn.event),

@@ -22,6 +22,9 @@ class Answer(Struct, frozen=True):
     diagram: list[tuple[str, str]] = []
     prose: str = ""  # a model's words, with its citations checked
     remarks: list[Note] = []
+    closing: list[Note] = []  # what follows the sources
+    most_shown: int | None = None  # of the sources; a program gets them all
+    is_confident: bool = True
 
 
 class Draft(Struct, frozen=True):

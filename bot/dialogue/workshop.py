@@ -21,6 +21,7 @@ from bot.operations import Operation
 from bot.operations.drafting import draft
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.pictures import recognise
+from bot.retrieval.reports import is_a_report
 from bot.source.snapshot import Snapshot
 from config.settings import Settings, listed
 
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from bot.llm.model import Model
 
 MOST_MISSING_KEYS = 40
-LIKELY_FILES = 4
 LONGEST_SINGLE_ORDER = 12  # in words
 
 
@@ -90,6 +90,7 @@ class Workshop:
     settings: Settings
     helper: Helper | None = None
     seen: Sequence[str] = ()  # the lines of text in the request's screenshots
+    tracker: Callable[[], list[tuple[int, str]]] = list  # the numbers and titles of the repository's other issues
 
     def retrieve(self, text: str, most: int | None = None) -> list[Found]:
         # Searching needs numpy and scipy, which an exact edit should not wait for.
@@ -103,6 +104,10 @@ class Workshop:
         from bot.answers import exact_answer
         from bot.retrieval.answers import find_answer, with_thread
 
+        is_an_issue = is_a_report(question) and not asks_a_question(question.partition("\n")[0])
+        if is_an_issue and not self.seen and (report := self.triage(question)).sources:
+            places = [source.place for source in report.sources]
+            return self.helper.explain(question, report, places) if self.helper else report
         if exact := self._missing_keys(question) or exact_answer(self.request(question)):
             return exact
         picture = recognise(self.seen, self.codebase)
@@ -111,6 +116,11 @@ class Workshop:
             searched, self.language, self.codebase, max(self.settings.rag_n_results, 5) if self.helper else 5
         )
         return self.helper.explain(searched, found.answer, found.reading) if self.helper else found.answer
+
+    def triage(self, text: str) -> Answer:
+        from bot.retrieval.triage import Earlier, triage
+
+        return triage(text, self.language, self.codebase, [Earlier(*issue) for issue in self.tracker()])
 
     def respond(
         self, text: str, command: Command = Command.AUTO, earlier: str = "", scope: Place | None = None
@@ -132,7 +142,7 @@ class Workshop:
             return self.helper.attempt(text, is_change)
         if not is_change:
             return self.answer(text, earlier)
-        return outcome or Question([note("no_operation"), *self._likely_files(text)], is_beyond=True)
+        return outcome or self._beyond(text)
 
     def request(self, text: str, scope: Place | None = None) -> Request:
         return Request(text, self.language, self.codebase, scope, self.seen)
@@ -158,11 +168,14 @@ class Workshop:
         return draft(self.codebase, operations, self.settings.agent_destructive_ratio, remarks)
 
     def without_model(self) -> Workshop:
-        return Workshop(self.codebase, self.language, self.settings, seen=self.seen)
+        return Workshop(self.codebase, self.language, self.settings, seen=self.seen, tracker=self.tracker)
 
-    def _likely_files(self, text: str) -> list[Note]:
-        places = [Place(found.path) for found in self.retrieve(text, LIKELY_FILES)]
-        return [note("likely_files", places=places)] if places else []
+    def _beyond(self, text: str) -> Question:
+        """What no operation can do still gets its places, and what happened there before."""
+        found = self.triage(text)
+        places = [note("triage_place", place=one.place, why=one.why) for one in found.sources[: found.most_shown]]
+        told = [note("triage_places", places=places), *found.closing] if places else []
+        return Question([note("no_operation"), *told], is_beyond=True)
 
     def _missing_keys(self, text: str) -> Answer | None:
         if len(text) > 300 or not any(hint in text.lower() for hint in ("ontbre", "mis", "lack", "fehl", "untransl")):

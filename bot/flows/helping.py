@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 PROGRESS_SECONDS = 3
 
+LATEST_ISSUES = 200  # among which a duplicate is looked for
+
 
 class JobJournal:
     def __init__(self, services: Services, job: Job, thread: int, on_step: Callable[[list[Json]], None]) -> None:
@@ -151,4 +153,11 @@ def workshop_of(turn: Turn) -> Workshop:
         turn.services.settings,
         helper_for(turn, codebase),
         turn.job.saved.get("read", {}).get("seen", ()),
+        lambda: _other_issues(turn),
     )
+
+
+def _other_issues(turn: Turn) -> list[tuple[int, str]]:
+    """Whoever reads one issue may read them all. The readers of a pull request need not be allowed that."""
+    issues = [] if turn.event.is_pull else turn.remote.latest_issues(LATEST_ISSUES)
+    return [(issue.number, issue.title) for issue in issues if issue.number != turn.event.thread]

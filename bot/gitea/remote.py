@@ -75,6 +75,10 @@ class Remote:
     def issue(self, number: int) -> Issue:
         return typed(self.gitea.get(f"{self._path}/issues/{number}"), Issue)
 
+    def latest_issues(self, most: int) -> list[Issue]:
+        found = self.gitea.pages(f"{self._path}/issues", state="all", type="issues")
+        return [typed(issue, Issue) for issue in islice(found, most)]
+
     def shows_threads(self, of_pulls: bool) -> bool:
         """Whether the token may read such threads. Someone who may read the code need not be allowed that."""
         try:

@@ -30,12 +30,11 @@ def answer_text(voice: Voice, answer: Answer) -> str:
     sources = [
         f"{number}. {code(source.place.path) if voice.commit_url else voice.link(source.place)}: "
         f"{voice.say(source.why)}" + (f"\n\n   {voice.url(source.place)}\n" if voice.commit_url else "")
-        for number, source in enumerate(answer.sources, 1)
+        for number, source in enumerate(answer.sources[: answer.most_shown], 1)
     ]
     diagram = mermaid(answer.diagram) if answer.diagram and voice.commit_url else ""
-    return paragraphs(
-        opening, diagram, remarks, paragraphs(voice("sources"), "\n".join(sources).rstrip()) if sources else ""
-    )
+    listing = paragraphs(voice("sources"), "\n".join(sources).rstrip()) if sources else ""
+    return paragraphs(opening, diagram, remarks, listing, *map(voice.say, answer.closing))
 
 
 def question_text(voice: Voice, question: Question) -> str:

@@ -1,6 +1,7 @@
 """An answer with no model: what the graph knows for certain, and the few passages that fit best."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -77,7 +78,7 @@ def find_answer(
             sources.setdefault(file.path, Source(_with_lines(clue_here.place, codebase), clue_here.why))
         else:
             best = passages[file.path][0]
-            sources[file.path] = Source(preview_place(best, terms, snapshot), _what_it_is(best, codebase.graph))
+            sources[file.path] = Source(preview_place(best, terms, snapshot), what_it_is(best, codebase.graph))
     routes = [subject.route for subject in evidence.subjects if subject.route and not evidence.asks_usage]
     answer = Answer(
         facts, list(sources.values())[:MOST_SOURCES], route_diagram(routes[0], codebase.graph) if routes else []
@@ -109,12 +110,16 @@ def _with_lines(place: Place, codebase: Codebase) -> Place:
     return place if place.start else Place(place.path, 1, chunks[-1].last_line if chunks else 1)
 
 
-def _what_it_is(passage: Passage, graph: Graph) -> Note:
+def what_it_is(passage: Passage, graph: Graph) -> Note:
     chunk, facts = passage.chunk, graph.snapshot.files[passage.path]
     owner = short(facts.classes[0].name) if facts.classes else ""
     symbol = f"{owner}::{chunk.symbol}" if owner and chunk.kind == "function" else chunk.symbol or owner
     # The comment on a method that the framework prescribes is nearly always the one that `artisan make` wrote.
-    said = "" if chunk.symbol in _PRESCRIBED else re.split(r"(?<=\.) ", chunk.doc)[0][:160]
+    said = (
+        ""
+        if chunk.symbol in _PRESCRIBED
+        else textwrap.shorten(re.split(r"(?<=\.) ", chunk.doc)[0], 160, placeholder="…")
+    )
     routes = [
         route for route, handler in graph.routes_by_file.get(passage.path, ()) if handler.start == chunk.first_line
     ]

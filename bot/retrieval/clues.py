@@ -44,17 +44,17 @@ class Evidence(NamedTuple):
     asks_usage: bool
 
 
-def gather(text: str, language: Language, codebase: Codebase) -> Evidence:
+def gather(text: str, language: Language, codebase: Codebase, may_ask_usage: bool = True) -> Evidence:
     clues = list(_trace(text, codebase))
     subjects: list[Subject] = []
     quoted: list[Occurrence] = []
-    asks_usage = bool(_USAGE.search(text))
+    asks_usage = may_ask_usage and bool(_USAGE.search(text))
     for mention in [] if clues else _worth_looking_up(mentions_in(text)):
         found = codebase.subjects.named(mention, text)
         subjects += [subject for subject in found if subject not in subjects]
         if not found and mention.kind == "quote":
             quoted += (occurrences := _quoted(mention.text, language, codebase))
-            clues += _text_clues(mention.text, occurrences, codebase)
+            clues += text_clues(mention.text, occurrences, codebase)
         elif not found and codebase.engines.typos and mention.kind != "url":
             subjects += [
                 subject
@@ -155,7 +155,7 @@ def _own(found: list[Occurrence]) -> list[Occurrence]:
     return [one for one in found if not is_test(one.path)]
 
 
-def _text_clues(phrase: str, found: list[Occurrence], codebase: Codebase) -> Iterator[Clue]:
+def text_clues(phrase: str, found: list[Occurrence], codebase: Codebase) -> Iterator[Clue]:
     keyed = [one for one in found if locale_of(one.path)] if codebase.engines.uses_graph else []
     # Looking further than the graph takes a search of the repository for each key.
     look_up = (

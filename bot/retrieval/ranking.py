@@ -49,16 +49,20 @@ def search(
         return None
     signals = measure(text, language, codebase)
     # Questions lean on meaning and on the graph; change requests on wording and history.
-    style = "question" if as_question or is_question(text) else "change"
-    share = codebase.engines.embedding_weight if signals.similarity else 0
-    plain, full = weights()[style], weights()[f"{style} with embeddings"]
-    blended = np.array([(1 - share) * plain.get(name, 0) + share * full[name] for name in signals.columns], np.float32)
-    scores = np.einsum("c,cn->n", blended, np.stack(list(signals.columns.values())))
+    scores = scores_for(signals, "question" if as_question or is_question(text) else "change", codebase)
     has_reason = sum(signals.columns[name] for name in ("coverage", "past_messages", *CLUE_KINDS)) > 0
     candidates = np.arange(len(scores)) if signals.similarity and signals.concepts else np.flatnonzero(has_reason)
     best = candidates[np.argsort(-scores[candidates], kind="stable")[:most]]
     positions = dict.fromkeys([*(codebase.lexical.positions[path] for path in including), *best.tolist()])
     return Search([Ranked(codebase.lexical.paths[at], at, float(scores[at])) for at in positions], signals)
+
+
+def scores_for(signals: Signals, style: str, codebase: Codebase) -> Scores:
+    share = codebase.engines.embedding_weight if signals.similarity else 0
+    plain, full = weights()[style], weights()[f"{style} with embeddings"]
+    blended = np.array([(1 - share) * plain.get(name, 0) + share * full[name] for name in signals.columns], np.float32)
+    scores: Scores = np.einsum("c,cn->n", blended, np.stack(list(signals.columns.values())))
+    return scores
 
 
 def reasons(file: Ranked, signals: Signals) -> list[Note]:

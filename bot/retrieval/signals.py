@@ -98,7 +98,7 @@ def _rank(scores: NDArray[np.floating]) -> Scores:
     return (1 - np.log1p(len(leaders) - np.searchsorted(leaders, scores, "right")) / 5).astype(np.float32)
 
 
-def measure(text: str, language: Language, codebase: Codebase) -> Signals:
+def measure(text: str, language: Language, codebase: Codebase, with_clues: bool = True) -> Signals:
     history, lexical = codebase.history, codebase.lexical
     shape = codebase.part("shape", lambda _: _Shape(lexical))
     concepts = concepts_of(text, language, lexical, codebase.glossary(language))
@@ -129,7 +129,7 @@ def measure(text: str, language: Language, codebase: Codebase) -> Signals:
         "config_asked": shape.columns["is_config"] * bool(_SETTING.search(focus_of(text))),
     }
 
-    evidence = gather(text, language, codebase)
+    evidence = gather(text if with_clues else "", language, codebase)
     columns |= {kind: np.zeros(len(lexical.paths), np.float32) for kind in CLUE_KINDS}
     for clue in reversed(evidence.clues):
         if clue.place.path in lexical.positions:
