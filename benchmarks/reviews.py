@@ -63,6 +63,13 @@ def planted(codebase, chance):
         ("env()", b"$a = env('ZZ');", "finding_env"),
         ("secret", b"$api_key = 'f3a9c1d27b8e4f60';", "finding_secret"),
         ("syntax", b"$a = (;", "fault_syntax"),
+        ("SQL", b"$by = request('by'); \\DB::table('a')->orderByRaw(\"$by desc\");", "finding_sql"),
+        ("shell", b"exec('ls ' . request()->input('a'));", "finding_shell"),
+        ("redirect", b"redirect()->away(request()->query('next'));", "finding_redirect"),
+        ("path", b"readfile(storage_path('a/' . request('a')));", "finding_path"),
+        ("mass assignment", b"auth()->user()->forceFill(request()->all());", "finding_mass_assignment"),
+        ("import", b"Zzz::make();", "fault_no_class"),
+        ("variable", b"strlen($zzz);", "fault_no_variable"),
     ):
         yield name, *rewritten(codebase, path, body, body, b" " + code), finding
     translations = graph.translations

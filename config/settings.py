@@ -46,6 +46,8 @@ class Settings(BaseSettings):
     llm_api_key: SecretStr = SecretStr("")
     llm_model: str = ""  # the first is the default; a repository's named agents may choose among the others
     llm_context_tokens: int = Field(8000, ge=2000)
+    agent_steps: int = Field(20, ge=3)
+    agent_tokens: int = Field(150_000, ge=1000)
     llm_priors_enable: bool = True
 
     agent_access_mode: AccessMode = "approval"

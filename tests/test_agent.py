@@ -65,7 +65,7 @@ def test_a_model_that_can_only_write_json(run, model):
     )
     model.will(routes(), fails(400, "this model does not support tools"), says(written))
     assert b"'p']" in run()[0].changes[0].after
-    assert "tools" not in model.requests[-1] and "edit(path, old, new)" in model.prompt()
+    assert "tools" not in model.requests[-1] and "edit(path, old, new, everywhere?)" in model.prompt()
 
 
 def test_a_miss_returns_the_closest_lines_and_a_failed_check_is_repaired(run, model):

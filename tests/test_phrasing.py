@@ -44,7 +44,7 @@ def test_one_change_however_it_is_put(app, text):
             3,
         ),
         ("De titel van een melding mag wel wat langer", "limit_needed", 0),
-        ("Voeg een veld prioriteit toe aan meldingen", "no_operation", 0),
+        ("Bouw een export van meldingen naar Excel", "no_operation", 0),
     ],
 )
 def test_questions(app, text, key, options):

@@ -135,6 +135,7 @@ def action(code):
         (action("Post::findOrFail($id)->touch();"), "finding_unauthorised", 28),
         ({POSTS: ("with('author')->get()", "all()")}, "finding_query_in_loop", 13),
         (in_index("Log::info('x');"), "fault_no_class", 14),
+        (in_index("config('meldingen.per_paginaa');"), "finding_config", 14),
         (in_index("Post::query()->dd();"), "finding_debug", 14),
         (on_posts("$t->string('a')->nullable();", "$t->dropColumn('b');"), "finding_not_undone", 5),
         (on_posts("$t->index('title');", "$t->dropIndex('title');"), "finding_index_by_column", 5),

@@ -186,6 +186,8 @@ def lines(outcome, sign):
             "Die Erinnerung für Rechnungen läuft stündlich. Bitte alle 15 Minuten",
             ["Schedule::command('invoices:remind')->everyFifteenMinutes();"],
         ),
+        ("Run the backup also at 14:00", ["Schedule::command('backup:run')->twiceDaily(2, 14);"]),
+        ("Sort the customers table in the admin by name descending", ["->defaultSort('name', 'desc')"]),
         ("Customers table in the admin: please sort the newest first", ["->defaultSort('created_at', 'desc')"]),
         (
             "Make the phone column of the customers table searchable",
@@ -228,6 +230,17 @@ def test_a_column_or_a_link_is_taken_away_whole(shop):
         "Show 50 customers per page, but only if they are admins",
         "Why does the backup run at 02:00 and not at 04:30?",
         "De backup mag niet naar 04:30",
+        "The backup ran at 04:30 instead of 02:00 last night",
+        "Das Backup läuft um 04:30 statt um 02:00, das ist ein Fehler",
+        "Invite links expire after 3 days instead of 7 days",
+        "Invite links expire after 7 days but the customer was told 14 days",
+        'Remove the icon from the link "Read the manual"',
+        "Remove the label of the name column in the customers table",
+        "The customer list shows 25 per page. For admins make it 100",
+        "Run the backup every day at 03:00 except Sunday",
+        "Run the backup at 03:00 on weekdays",
+        "Allow webp instead of png for the logo",
+        'Add an optional field `country` with default "NL" to customers',
     ],
 )
 def test_what_orders_nothing_gives_no_diff(shop, text):
@@ -306,6 +319,7 @@ def test_a_rename_reaches_its_uses(shop, operation, added):
     [
         (RenameMember(CUSTOMER, "methods", "fullLabel", "save"), "name_taken"),
         (RenameMember(CUSTOMER, "methods", "scopeWithPhone", "reachable"), "member_by_convention"),
+        (RenameColumn("meldingen", "user_id", "melder_id", "2026-03-01"), "member_by_convention"),
         (RenameClass(CUSTOMER, "Customer", "Client"), "member_by_convention"),
         (RenameVariable(CUSTOMER, "fullLabel", "parts", "this"), "name_taken"),
         (RenameColumn("customers", "name", "title", "2026-03-01"), "column_name_shared"),

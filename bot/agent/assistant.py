@@ -24,6 +24,7 @@ from bot.core.language import Language
 from bot.core.notes import Note, Place, RefusedError, note
 from bot.core.outcomes import Answer, ChangeOutcome, Question
 from bot.core.tokens import shorten
+from bot.intent.words import Words, has
 from bot.llm.model import Json, Model, ModelError
 from bot.operations import restored
 from bot.operations.drafting import finished, verify
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 
 UNSURE = 0.5
 MOST_HAND_OFFS = 3
+TOKENS_PER_READ_LINE = 80  # of the window: one read takes about a sixth of it
 RESEARCH = Budget(steps=5, tokens=25_000)
 _NAMED_AGENT = re.compile(r"(?:agent|als|as)\s+([\w-]+)[:,]?\s", re.IGNORECASE)
 
@@ -55,16 +57,23 @@ class Assistant:
     pipeline: Pipeline = field(default_factory=installed_pipeline)
 
     def explain(self, question: str, found: Answer, reading: list[Place]) -> Answer:
-        return explain(
-            self.model,
-            question,
-            self.language,
-            found,
-            reading,
-            self.codebase.snapshot,
-            self.settings.agent_qa_ctx_budget_tokens,
-            self.teaching.preferences,
-        )
+        def answered(found: Answer, reading: list[Place]) -> Answer:
+            budget, preferences = self.settings.agent_qa_ctx_budget_tokens, self.teaching.preferences
+            return explain(
+                self.model, question, self.language, found, reading, self.codebase.snapshot, budget, preferences
+            )
+
+        answer = answered(found, reading)
+        if answer.sources or answer.facts or not reading:
+            return answer
+        # The passages did not hold it, so the model says what to search for, and gets a second try.
+        try:
+            routing = route(self.model, question, self.language, self.codebase)
+        except ModelError:
+            return answer
+        terms = " ".join(routing.search_terms[:10]) if routing else ""
+        again = find_answer(terms, "en", self.codebase, 10, is_forced=True) if terms else None
+        return answered(*again) if again and again.reading != reading else answer
 
     def attempt(self, request: str, is_change: bool) -> Answer | ChangeOutcome:
         try:
@@ -135,6 +144,7 @@ class Assistant:
             self.sandbox,
             self._research,
             restored(done),
+            max(tools.READ_LINES, self.model.prompt_tokens // TOKENS_PER_READ_LINE),
         )
 
     def _change(self, request: str, discovery: Discovery) -> Answer | ChangeOutcome:
@@ -154,16 +164,19 @@ class Assistant:
                 f"{finding.place.path}:{finding.place.start}: {self.say(finding.what)}" for finding in findings[:8]
             )
 
-        ending = Ending("handed_off")
+        ending, budget = Ending("handed_off"), Budget(self.settings.agent_steps, self.settings.agent_tokens)
         for _ in range(MOST_HAND_OFFS + 1):
             if ending.reason == "handed_off":
                 ending = self._loop(
-                    "change", discovery, bench, self.journal, self._agent(request), diagnose, Budget()
+                    "change", discovery, bench, self.journal, self._agent(request), diagnose, budget
                 ).run()
         report, summary = self._report(ending), ending.arguments.get("summary", "")
         if ending.reason == "asked":
             return Question([note("model_asks", text=ending.arguments["question"])])
-        if ending.reason != "finished" or not bench.workspace.changes:
+        is_unfinished = (
+            ending.reason not in ("finished", "cancelled") and bool(bench.workspace.changes) and not diagnose()
+        )
+        if not (ending.reason == "finished" or is_unfinished) or not bench.workspace.changes:
             said = [note("model_says", text=summary)] if summary.strip() else []
             likely = (
                 [note("likely_files", places=list(map(Place, discovery.paths[:4])))]
@@ -174,8 +187,13 @@ class Assistant:
                 return Answer([note("model_left_as_is")], remarks=[*said, *report])
             return Answer([note("model_no_change")], remarks=[*said, *likely, *report])
         draft = finished(bench.workspace, bench.operations, self.remarks)
-        title = ending.arguments["title"].strip() or request.partition("\n")[0]
-        understood = [note("model_says", text=text) for text in (title[:200], summary) if text.strip()]
+        title = ending.arguments.get("title", "").strip() or request.partition("\n")[0]
+        understood = [note("model_says", text=title[:200])]
+        understood += [note("understood_delete", path=change.path) for change in draft.changes if change.after is None]
+        if is_unfinished:
+            understood.append(note("model_unfinished", why=note(f"stopped_{ending.reason}"), left=self._left_to_do()))
+        if summary.strip():
+            understood.append(note("model_summary", text=summary))
         return replace(
             draft,
             understood=understood,
@@ -184,6 +202,11 @@ class Assistant:
             tests=[] if checked[0].has_run_tests else draft.tests,
             was_tested=checked[0].has_run_tests,
         )
+
+    def _left_to_do(self) -> list[str]:
+        """The model's last to-do list."""
+        lists = [entry for entry in self.journal.entries() if entry.get("tool") == "todo" and entry["is_ok"]]
+        return [str(item) for entry in lists[-1:] for item in entry["call"]["arguments"]["items"][:10]]
 
     def _agent(self, request: str) -> Document | None:
         """The one that the request names, or the last one that was handed to by an agent that may."""
@@ -198,10 +221,12 @@ class Assistant:
             agent = agents[wanted] if agent and wanted in agent.names("hand_off") and wanted in agents else agent
         return agent
 
-    def _tools(self, task: str, agent: Document | None) -> dict[str, Tool]:
+    def _tools(self, task: str, agent: Document | None, request: str) -> dict[str, Tool]:
         functions: list[Callable[..., str]] = [*tools.READING, *([tools.skill] if self.teaching.skills() else [])]
         functions += [tools.research, tools.ask] if task != "research" else []
         functions += [*tools.EDITING, tools.todo, *([tools.run] if self.sandbox else [])] if task == "change" else []
+        if task == "change" and has(Words(request, self.language).tokens, "remove", "move", "rename"):
+            functions.append(tools.remove)
         found: dict[str, Tool] = {}
         for function in functions + (self.pipeline.tools() if task == "change" else []):
             try:
@@ -259,7 +284,9 @@ class Assistant:
                 {"role": "user", "content": task_text(self.thread, code_tokens, 2 * share)},
             ]
 
-        return Loop(self.model, bench, journal, self._tools(task, agent), self.pipeline, opening, diagnose, budget)
+        self.model.is_cancelled = self.journal.is_cancelled
+        offered = self._tools(task, agent, discovery.request)
+        return Loop(self.model, bench, journal, offered, self.pipeline, opening, diagnose, budget)
 
     def _research(self, question: str) -> str:
         """A sub-agent with a context of its own, that can only read."""
@@ -289,4 +316,6 @@ class Assistant:
             if note("set_aside") not in self.remarks and any(SET_ASIDE in entry.get("text", "") for entry in entries)
             else []
         )
+        report += [note("model_down", cause=ending.arguments["cause"])] if ending.reason == "server" else []
+        report += self.teaching.broken.values()
         return report + ([note("loaded", names=self.teaching.loaded)] if self.teaching.loaded else [])

@@ -131,7 +131,11 @@ class View:
                 }
                 for number, call in enumerate(calls)
             ]
-            messages.append({"role": "assistant", "content": "", "tool_calls": native})
+            # Some servers want their model's reasoning back, with the message or with each call.
+            echo, *echoes = step.get("echoes") or [{}]
+            for call, own in zip(native, echoes, strict=False):
+                call.update(own)
+            messages.append({"role": "assistant", "content": "", "tool_calls": native} | echo)
             messages += [
                 {"role": "tool", "tool_call_id": call["id"], "content": text}
                 for call, text in zip(native, texts, strict=False)
@@ -154,8 +158,8 @@ def _notice(entry: Json) -> str:
 
 
 def _add_text(messages: list[Json], text: str) -> None:
-    """Some chat templates refuse two user messages in a row."""
-    if messages[-1]["role"] == "user":
+    """Some chat templates refuse two user messages in a row, and Mistral one directly after a tool's."""
+    if messages[-1]["role"] in ("user", "tool"):
         messages[-1]["content"] += "\n\n" + text
     else:
         messages.append({"role": "user", "content": text})

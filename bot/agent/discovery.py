@@ -48,7 +48,7 @@ def route(model: Model, request: str, language: Language, codebase: Codebase) ->
 
 class Discovery:
     def __init__(self, request: str, language: Language, codebase: Codebase, priors: Routing | None) -> None:
-        self._request, self._language, self._codebase = request, language, codebase
+        self.request, self._language, self._codebase = request, language, codebase
         terms = " ".join([*priors.targets[:5], *priors.search_terms[:10]])[:300] if priors else ""
         found = search(f"{request}\n{terms}", language, codebase, 12, including=priors.paths if priors else [])
         passages = passages_of(found, codebase) if found else {}
@@ -100,7 +100,7 @@ class Discovery:
         return prompt(
             "task",
             self._language,
-            request=shorten(self._request, request_tokens),
+            request=shorten(self.request, request_tokens),
             thread=shorten(thread, request_tokens // 2),
             context=context.text,
             related=[path for path in self._related() if path not in shown and locale_of(path) in ("", *locales)][

@@ -6,7 +6,7 @@ from bot.core.secrets import holds_secret
 
 SET_ASIDE = "[set aside: this line gave orders to an AI]"
 _INVISIBLE = re.compile("[\0\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _HIDDEN_ELEMENT = re.compile(
     r"<(\w+)\b[^<>]{0,200}(?:\bhidden\b|display: ?none|font-size: ?0)[^<>]{0,200}>.{0,5000}?</\1>",
     re.DOTALL | re.IGNORECASE,

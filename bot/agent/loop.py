@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,7 +20,7 @@ from bot.agent.prompting import prompt
 from bot.agent.toolbox import Tool
 from bot.agent.tools import Bench
 from bot.core.notes import CannotError, RefusedError
-from bot.llm.model import Completion, Json, Model, PromptTooLongError, ToolsRefusedError, json_in, size_of
+from bot.llm.model import Completion, Json, Model, ModelError, PromptTooLongError, ToolsRefusedError, json_in, size_of
 from bot.operations import stored
 
 log = logging.getLogger(__name__)
@@ -35,14 +36,14 @@ _CALLS = {"type": "object", "properties": {"calls": {"type": "array", "items": _
 
 class Budget(NamedTuple):
     steps: int = 20
-    tokens: int = 150_000
+    tokens: int = 150_000  # what is sent again with each step counts once
     seconds: int = 30 * 60
     repairs: int = 3
     wasted_steps: int = 3  # in a row
 
 
 class Ending(NamedTuple):
-    reason: str  # finished, asked, handed_off, cancelled, or what ran out: steps, tokens, time, repairs, sense, context
+    reason: str  # finished, asked, handed_off, cancelled, server, or what ran out: steps, tokens, time, repairs…
     arguments: Json = {}  # noqa: RUF012
 
 
@@ -62,8 +63,19 @@ class Loop:
         while True:
             if ending := self._carry_out_pending_calls() or self._spent(started):
                 return ending
-            if not self._take_step():
-                return Ending("context")
+            self._warn_before_the_end()
+            try:
+                if not self._take_step():
+                    return Ending("context")
+            except ModelError as error:
+                if not (self.bench.workspace.changes or self.journal.is_cancelled()):
+                    raise
+                return Ending("cancelled" if self.journal.is_cancelled() else "server", {"cause": str(error)})
+
+    def _warn_before_the_end(self) -> None:
+        warning = {"kind": "notice", "text": "You have two replies left. Finish now, and say what remains to be done."}
+        if len(self._of_kind("step")) == self.budget.steps - 2 and warning not in self._of_kind("notice"):
+            self.journal.add(warning)
 
     def _of_kind(self, kind: str) -> list[Json]:
         return [entry for entry in self.journal.entries() if entry["kind"] == kind]
@@ -71,12 +83,13 @@ class Loop:
     def _spent(self, started: float) -> Ending | None:
         steps, results, budget = self._of_kind("step"), self._of_kind("result"), self.budget
         useful = max((result["step"] for result in results if result["is_useful"]), default=0)
+        sizes = [0, *(step["tokens"] for step in steps)]
         limits = {
             "cancelled": self.journal.is_cancelled(),
             "repairs": sum(bool(result.get("is_diagnosis")) for result in results) > budget.repairs,
             "sense": len(steps) - useful >= budget.wasted_steps,
             "steps": len(steps) >= budget.steps,
-            "tokens": sum(step["tokens"] for step in steps) >= budget.tokens,
+            "tokens": sum(max(later - earlier, 0) for earlier, later in pairwise(sizes)) >= budget.tokens,
             "time": time.monotonic() - started >= budget.seconds,
         }
         return next((Ending(reason) for reason, is_reached in limits.items() if is_reached), None)
@@ -106,7 +119,11 @@ class Loop:
         return False
 
     def _record(self, reply: Completion, tokens: int, steers: int) -> None:
-        calls = [] if reply.is_cut_off else _calls_in(reply)
+        asked = [] if reply.is_cut_off else _calls_in(reply)
+        calls = asked[:MOST_CALLS_PER_STEP]
+        is_prose = bool(reply.text) and not (reply.calls or reply.is_cut_off or "{" in reply.text)
+        if is_prose and self.bench.workspace.changes:
+            calls = [{"tool": "finish", "arguments": {"summary": reply.text[:2000]}}]
         self.journal.add(
             {
                 "kind": "step",
@@ -114,8 +131,12 @@ class Loop:
                 "calls": calls,
                 "tokens": tokens,
                 "steers_seen": steers,
+                "echoes": [reply.echo, *(call.echo for call in reply.calls)],
             }
         )
+        if len(asked) > len(calls):
+            text = f"Only your first {MOST_CALLS_PER_STEP} calls were carried out. Send the others again."
+            self.journal.add({"kind": "notice", "text": text})
         if reply.is_cut_off:
             self.journal.add(
                 {"kind": "notice", "text": "Your reply was cut off, so none of it counts. Do less in one reply."}
@@ -210,7 +231,7 @@ def _calls_in(reply: Completion) -> list[Json]:
         listed = value.get("calls", value.get("tool_calls", value)) if isinstance(value, dict) else value
         written += listed if isinstance(listed, list) else [listed]
     calls = []
-    for one in written[:MOST_CALLS_PER_STEP]:
+    for one in written:
         name = one.get("tool", one.get("name")) if isinstance(one, dict) else None
         arguments = (
             next(

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from bot.agent.hostile import cleaned
-from bot.core.notes import RefusedError, note
+from bot.core.notes import Note, RefusedError, note
 from bot.operations import WriteFile
 from bot.source.snapshot import Snapshot
 from config.settings import listed
@@ -61,6 +61,7 @@ class Teaching:
     operator: str = ""
     preferences: list[str] = field(default_factory=list)
     loaded: list[str] = field(default_factory=list)  # for the report
+    broken: dict[str, Note] = field(default_factory=dict)  # why a skill was passed over, by its path
 
     def _note(self, name: str) -> None:
         self.loaded += [name] * (name not in self.loaded)
@@ -87,11 +88,13 @@ class Teaching:
 
     def skills(self) -> dict[str, Document]:
         paths = (path for path in sorted(self.snapshot.files) if path.lower().endswith("/skill.md"))
-        return {
-            skill.name: skill
-            for path in paths
-            if (skill := read_document(path, path.split("/")[-2], self.snapshot.lines(path)))
-        }
+        skills = []
+        for path in paths:
+            try:
+                skills.append(read_document(path, path.split("/")[-2], self.snapshot.lines(path)))
+            except RefusedError as error:  # one broken skill must not stop every change
+                self.broken[path] = error.reasons[0]
+        return {skill.name: skill for skill in skills}
 
     def agents(self) -> dict[str, Document]:
         named = (

@@ -12,14 +12,17 @@ from bot import operations as ops
 from bot.agent.sandbox import Sandbox
 from bot.agent.teaching import Teaching
 from bot.code.classes import MemberKind
+from bot.code.uses import uses_of_member
 from bot.core import limits
 from bot.core.changes import shown_diff
 from bot.core.language import Language
 from bot.core.notes import CannotError, Note, Place, note
 from bot.core.outcomes import Question
+from bot.edits.checks import syntax_findings
 from bot.edits.guards import guard
 from bot.edits.migrating import today
 from bot.edits.workspace import Workspace
+from bot.intent.code_names import members_named
 from bot.intent.relocating import text_operations
 from bot.intent.request import Request
 from bot.laravel.pages import shown_by
@@ -49,6 +52,7 @@ class Bench:
     sandbox: Sandbox | None = None
     research: Callable[[str], str] | None = None
     operations: list[ops.Operation] = field(default_factory=list)
+    read_lines: int = READ_LINES
 
     def __post_init__(self) -> None:
         self.workspace: Workspace = perform(self.base, self.operations)
@@ -65,11 +69,11 @@ class Bench:
             changed,
             self.base.snapshot,
             self.destructive_ratio,
-            {one.path for one in operations if isinstance(one, ops.ReplaceText)},
+            {one.path for one in operations if isinstance(one, ops.ReplaceText | ops.RemoveFile)},
         )
         self.workspace, self.operations = workspace, [*self.operations, *operations]
         # The model knows what it wrote itself, but not what an exact operation did.
-        is_freehand = all(isinstance(one, ops.EditFile | ops.WriteFile) for one in operations)
+        is_freehand = all(isinstance(one, ops.EditFile | ops.WriteFile | ops.RemoveFile) for one in operations)
         lines = (
             []
             if is_freehand
@@ -77,7 +81,13 @@ class Bench:
                 line for change in changed for line in shown_diff(change).split("\n") if re.match(r"\+(?!\+\+ )", line)
             ]
         )
-        return "\n".join([f"Done: {', '.join(change.path for change in changed) or 'nothing changed'}.", *lines[:8]])
+        faults = [
+            f"But {found.place.path}:{found.place.start}: {self.say(found.what)}"
+            for change in changed
+            for found in syntax_findings(change, self.base.graph, with_lint=False)
+        ]
+        done = ", ".join(change.path for change in changed) or "nothing changed"
+        return "\n".join([f"Done: {done}.", *lines[:8], *faults])
 
     def existing(self, path: str) -> str:
         files = self.codebase.snapshot.sources
@@ -109,30 +119,33 @@ def read(bench: Bench, path: str, start: int = 1, end: int = 0) -> str:
     """Show lines of a file."""
     path = bench.existing(path)
     lines, start = bench.codebase.snapshot.lines(path), max(start, 1)
-    end = min(end or len(lines), start + READ_LINES - 1, len(lines))
+    end = min(end or len(lines), start + bench.read_lines - 1, len(lines))
     return f"{path}, lines {start}-{end} of {len(lines)}\n{numbered(lines[start - 1 : end], start)}"
 
 
-def grep(bench: Bench, text: str, folder: str = "") -> str:
-    """Find a literal text, in any letter case."""
-    snapshot, needle, changed = (
-        bench.codebase.snapshot,
-        text.lower(),
-        {change.path for change in bench.workspace.changes},
-    )
-    matching = set(snapshot.repository.files_with(snapshot.commit, text)) | changed
+def grep(bench: Bench, text: str, folder: str = "", skip: int = 0) -> str:
+    """Find a text, in any letter case. * stands for anything, and | separates alternatives."""
+    snapshot, choices = bench.codebase.snapshot, [choice.lower().split("*") for choice in text.split("|")[:8]]
+    matching = {path for pieces in choices for path in snapshot.files_holding(max(pieces, key=len))}
+    prefix = posixpath.normpath("/" + folder).strip("/")
     paths = sorted(
-        (path for path in matching if path in snapshot.files and path.startswith(folder.strip("./"))),
-        key=lambda path: (bool(locale_of(path)), path),
+        (path for path in matching if path.startswith(prefix)), key=lambda path: (bool(locale_of(path)), path)
     )
-    return _rows(
-        [
-            f"{path}:{number}: {line.strip()[:160]}"
-            for path in paths[:100]
-            for number, line in enumerate(snapshot.lines(path), 1)
-            if needle in line.lower()
-        ]
-    )
+    rows = [
+        f"{path}:{number}: {line.strip()[:160]}"
+        for path in paths[:300]
+        for number, line in enumerate(snapshot.lines(path), 1)
+        if any(_holds_in_order(line.lower(), pieces) for pieces in choices if any(pieces))
+    ]
+    return _rows(rows[max(skip, 0) :])
+
+
+def _holds_in_order(line: str, pieces: list[str]) -> bool:
+    for piece in pieces:
+        if piece not in line:
+            return False
+        line = line[line.index(piece) + len(piece) :]
+    return True
 
 
 def list_(bench: Bench, folder: str = "") -> str:
@@ -153,7 +166,9 @@ def list_(bench: Bench, folder: str = "") -> str:
 
 
 def graph(bench: Bench, name: str) -> str:
-    """Where a URL, route, view, key, class or config value is defined and used."""
+    """Where a URL, route, view, key, config value, class or Class::method is defined and used; what a table holds."""
+    if exact := _from_the_code_model(bench, name):
+        return exact
     subjects, rows = list(bench.codebase.subjects.meanings(name)), []
     for subject in subjects[:3]:
         handler = subject.route and bench.codebase.graph.handler(subject.route)
@@ -169,11 +184,28 @@ def graph(bench: Bench, name: str) -> str:
     return _rows(rows)
 
 
-def edit(bench: Bench, path: str, old: str, new: str) -> str:
-    """Replace `old`, which must stand in the file exactly once, with `new`."""
+def _from_the_code_model(bench: Bench, name: str) -> str:
+    model, request = bench.codebase.code_for(), Request(f"`{name}`", "en", bench.codebase)
+    rows = []
+    for _, kind, member in members_named(request)[:2] if "::" in name else ():
+        rows.append(f"{member.label}: {member.place.path}:{member.place.start}-{member.place.end}")
+        rows += [f"  used in {use.path}:{use.node.line}" for use in uses_of_member(model, member, kind).sure]
+    for table in [model.schema.tables[name]] if name in model.schema.tables else ():
+        columns = (f"{one.name} {one.type}{'?' * one.is_nullable}" for one in table.columns.values())
+        rows.append(f"table {name} ({table.place.path}): {', '.join(columns)}")
+    return _rows(rows) if rows else ""
+
+
+def remove(bench: Bench, path: str, move_to: str = "") -> str:
+    """Delete or move a file. Nothing may refer to its old name when you finish."""
+    return bench.apply(ops.RemoveFile(bench.existing(path), move_to.removeprefix("./")))
+
+
+def edit(bench: Bench, path: str, old: str, new: str, everywhere: bool = False) -> str:
+    """Replace `old` with `new`. It must stand in the file exactly once, unless `everywhere`."""
     if _LINE_NUMBER.match(old):
         old, new = _LINE_NUMBER.sub("", old), _LINE_NUMBER.sub("", new)
-    return bench.apply(ops.EditFile(bench.existing(path), old, new))
+    return bench.apply(ops.EditFile(bench.existing(path), old, new, everywhere))
 
 
 def write(bench: Bench, path: str, content: str) -> str:

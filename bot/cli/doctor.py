@@ -316,16 +316,22 @@ def _model(services: Services) -> Report:
     if not services.settings.llm_base_url:
         yield NOTE, "No language model is set (LLM_BASE_URL), so Smid makes exact changes only."
         return
+    from bot.llm.trial import try_out
+
     model = model_of(services.settings)
     try:
-        model.complete([{"role": "user", "content": "Say OK."}])
+        trial = try_out(model)
     except SmidError as error:
         yield FAULT, f"{error} Check LLM_BASE_URL (it usually ends in /v1), LLM_MODEL and LLM_API_KEY."
-    else:
+        return
+    yield OK, f"The model {model.name} answers, and read a full window in {trial.seconds:.1f} s."
+    if not trial.calls_tools:
+        yield NOTE, "The model makes no native tool call, so Smid asks it for JSON."
+    if model.window < services.settings.llm_context_tokens:
         yield (
-            OK,
-            f"The model {model.name} answers. Its server must give it a window of {model.window} tokens "
-            "(LLM_CONTEXT_TOKENS).",
+            FAULT,
+            f"The server gives the model a window of about {model.window} tokens, and LLM_CONTEXT_TOKENS says "
+            f"{services.settings.llm_context_tokens}. Raise the server's (OLLAMA_CONTEXT_LENGTH) or lower that.",
         )
 
 

@@ -17,7 +17,7 @@ from bot.intent.reading import Reading, asks_for_change, read_request
 from bot.intent.request import Request
 from bot.intent.words import has
 from bot.messages.voice import Voice
-from bot.operations import Operation
+from bot.operations import AddField, Operation, restored
 from bot.operations.drafting import draft
 from bot.retrieval.codebase import Codebase
 from bot.retrieval.pictures import recognise
@@ -220,6 +220,8 @@ def _is_a_fair_question(reading: Reading, text: str) -> bool:
     if reading.question is None:
         return False
     key, is_short = reading.question.notes[0].key, len(text.split()) <= LONGEST_SINGLE_ORDER
+    if any(isinstance(one, AddField) for option in reading.question.options for one in restored(option.operations)):
+        return False  # a model can also do what the request says of the field besides
     return (
         bool(reading.question.options)
         or key == "text_not_found"

@@ -17,6 +17,7 @@ _TAG = re.compile(rb"""<[\w.:-]+(?:[^<>"'{]|"[^"]*+"|'[^']*+'|\{(?:[^{}]|\{[^{}]
 _NEXT_FIELD = re.compile(rb"<(?:input|textarea|select|label)\b|\bname=|model[\w.]*=", re.IGNORECASE)
 _REQUIRED = re.compile(rb"""(?<!\s)\s++:?required(?:=(?:["'](?:true|required|)["']|\{true\}))?(?=[\s/>])""")
 _NOT_REQUIRED = re.compile(rb"""required=["'{](false)["'}]""")
+_ACCEPT = re.compile(rb"""(?<=\s)accept=["'][^"'*{]++(?=["'])""")
 _FRONT_END = (".blade.php", ".vue", ".jsx", ".tsx", ".js", ".ts", ".twig")
 
 
@@ -58,6 +59,20 @@ def follow_presence(workspace: Workspace, rules: list[Place], field: str, is_req
             elif is_required and b"required" not in tag[0]:
                 end = tag.start() + len(tag[0].rstrip(b"/> \t\r\n"))
                 splices.append(Splice(end, end, b" required"))
+        if splices:
+            workspace.splice(path, splices, note("reason_form", field=field))
+
+
+def follow_type(workspace: Workspace, rules: list[Place], field: str, extension: str) -> None:
+    """Add a type of file to the `accept` of the field's inputs: a browser would else not offer such files."""
+    for path in forms_of(workspace.base, rules):
+        content = workspace.read(path)
+        lists = (_ACCEPT.search(content, *tag.span()) for tag in inputs_of(content, field))
+        splices = [
+            Splice(one.end(), one.end(), f",.{extension}".encode())
+            for one in lists
+            if one and extension.encode() not in one[0]
+        ]
         if splices:
             workspace.splice(path, splices, note("reason_form", field=field))
 

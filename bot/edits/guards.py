@@ -31,8 +31,8 @@ def hunks_of(change: FileChange) -> list[Hunk]:
     )
 
 
-def guard(changes: list[FileChange], snapshot: Snapshot, destructive_ratio: float, retexted: set[str]) -> None:
-    """`retexted` holds the files in which an exact operation only swapped text for text."""
+def guard(changes: list[FileChange], snapshot: Snapshot, destructive_ratio: float, exempt: set[str]) -> None:
+    """`exempt` holds the files that may lose any share: those in which only a text is swapped, or that must go."""
     if len(changes) > limits.DIFF_FILES:
         raise RefusedError(note("diff_too_large", files=limits.DIFF_FILES, kilobytes=limits.DIFF_BYTES // 1024))
     reasons, size = list[Note](), 0
@@ -47,7 +47,7 @@ def guard(changes: list[FileChange], snapshot: Snapshot, destructive_ratio: floa
         added = [(line.target_line_no or 0, line.value) for hunk in hunks for line in hunk if line.is_added]
         reasons += _additions(change.path, added, removed)
         lines = sum(bool(line.strip()) for line in split_lines(change.before or b""))
-        if lines >= SMALL_FILE_LINES and change.path not in retexted:
+        if lines >= SMALL_FILE_LINES and change.path not in exempt:
             deleted = _deleted(list(filter(None, removed)), [value.strip() for _, value in added])
             if deleted > destructive_ratio * lines:
                 reasons.append(

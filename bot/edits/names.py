@@ -3,11 +3,15 @@
 import re
 from collections.abc import Mapping
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from bot.core import limits
 from bot.core.notes import CannotError, Place, note, start_of
 from bot.edits.workspace import Splice, Workspace
 from bot.source.selection import is_secret, locale_of
+
+if TYPE_CHECKING:
+    from bot.code.model import CodeModel
 
 MOST_LISTED = 6
 MOST_FILES_SEARCHED = 200
@@ -75,3 +79,12 @@ def finish_rename(
         places = list(dict.fromkeys(doubtful))
         workspace.leave_unchecked(note("remark_may_be_meant", name=old, **start_of(MOST_LISTED, places=places)))
     workspace.tell(workspace.understood, note("understood_rename", old=old, new=new))
+
+
+def is_used_as_a_label(model: CodeModel, name: str) -> bool:
+    """Whether some call has a named argument of this name."""
+    for path in model.classes.holding(f"{name}:"):
+        nodes = (node for analysis in model.analyses_of(path, holding=name) for node in analysis.code.walk())
+        if any(node.kind == "named" and node.name == name for node in nodes):
+            return True
+    return False

@@ -49,7 +49,9 @@ def input_like(content: bytes, sibling: str, name: str, label: str) -> Splice | 
     copy = content[slice(*block)]
     copy = _TRANSLATED.sub(lambda call: call[0].partition(b"(")[0] + b"('%s')" % label.encode(), copy)
     copy = re.sub(
-        rb"""\s+:?(?:placeholder|maxlength|autocomplete)="[^"]*"|\s+(?:required|autofocus)(?=[\s/>])""", b"", copy
+        rb"""\s+:?(?:placeholder|m[ai][xn](?:length)?|autocomplete|pattern|inputmode)="[^"]*"|\s+(?:required|autofocus)(?=[\s/>])""",
+        b"",
+        copy,
     )
     copy = re.sub(
         rb"""((?<![:\w-])label=")[^"{]*|(<label\b[^<>]*>\s*)\w[^<{@]*?(?=\s*<)""", rb"\1\2" + label.encode(), copy

@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +47,7 @@ class Repository:
         self._git = Git(folder)
         self._reading = threading.Lock()
         self._blobs: dict[tuple[str, str], str | None] = {}
+        self.files_with = lru_cache(maxsize=256)(self._files_with)
         self._objects: Any = None  # a `cat-file` process, which ends when it is let go
 
     @classmethod
@@ -189,7 +191,8 @@ class Repository:
         )
         return dict(zip(fields[2::3], fields[1::3], strict=False))
 
-    def files_with(self, commit: str, text: str) -> list[str]:
+    def _files_with(self, commit: str, text: str) -> list[str]:
+        """The files of a commit that have this text, in any letter case."""
         try:
             found = self.run("grep", "-z", "-l", "-I", "-i", "-F", "-e", text.replace("\0", ""), commit, "--")
         except GitCommandError:

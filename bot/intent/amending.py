@@ -43,7 +43,7 @@ def amend(request: Request, before: list[Operation], keys: list[str], is_asked_f
         return Reading(merged(before, own.operations), [], None) if is_addition or is_corrected else None
     steps: list[Step] = [_corrected, _with_fewer_parts, partial(_translated, keys=keys, is_asked_for=is_asked_for)]
     steps += [_with_companions, _elsewhere]
-    if any(isinstance(operation, ops.EditFile | ops.WriteFile) for operation in before):
+    if any(isinstance(operation, ops.EditFile | ops.WriteFile | ops.RemoveFile) for operation in before):
         steps = []  # what a model wrote hangs together in ways that only a model can see
     question = own.question if _adds(request) or (is_addition and own.question and own.question.options) else None
     for step in steps:

@@ -4,7 +4,7 @@ from collections.abc import Set
 from enum import Enum
 
 from bot.intent.candidates import Candidate
-from bot.intent.mood import is_imperative, is_inquiry, is_order, is_request
+from bot.intent.mood import is_imperative, is_inquiry, is_order, is_request, wants_something
 from bot.intent.request import Request
 from bot.intent.scope import MATCH
 from bot.intent.words import ELEMENTS, VERBS, Token, has, words_of
@@ -35,6 +35,9 @@ def veto(request: Request, candidate: Candidate) -> Veto | None:
     if _has_condition(request, candidate) or _is_restricted(request, candidate):
         return Veto.CONDITION
     if has(clause, "expected") and not has(clause, "wish", "please", *VERBS):
+        return Veto.REPORT
+    is_unasked = candidate.is_described and not wants_something(request)
+    if is_unasked and request.wants("malfunction", "past", "done", "instead", "but"):
         return Veto.REPORT
     if _is_done_already(request, candidate, clause):
         return Veto.PAST
@@ -165,11 +168,12 @@ def _is_restricted(request: Request, candidate: Candidate) -> bool:
         is_a_place = has(phrase, "place", "mail", "field", "text", "creating", "updating", *ELEMENTS)
         narrows_a_known_noun = bool(unknown) and describes_target(request, candidate, phrase[-1])
         follows_the_value = opener.at > candidate.value.at and not has(phrase, "the")
+        is_an_audience = candidate.is_described and opener is sentence[0] and not has(phrase, "the", "a")
         is_condition_prone = candidate.kind == "rule" and candidate.value.kind != "number"
         if (
             unknown
             and not is_a_place
-            and (is_only or follows_the_value or (narrows_a_known_noun and is_condition_prone))
+            and (is_only or follows_the_value or is_an_audience or (narrows_a_known_noun and is_condition_prone))
         ):
             return True
     return _spares_part_of_the_target(request, candidate)

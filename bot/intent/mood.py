@@ -135,3 +135,9 @@ def _points_back(words: Words, clause: list[Token]) -> bool:
     has_object = any(token.is_content or token.has("other", "place", "tests", "text", "at", "form") for token in clause)
     is_inside = clause[0] is not words.sentence_of(clause[0])[0]
     return is_inside and not has_object and has(clause, "the", "one", "pronoun") and not has(clause, "hold")
+
+
+def wants_something(words: Words) -> bool:
+    """Whether anything in the text orders, wishes or prefers. One that only tells how things are does not."""
+    is_wished = has(words.tokens, "prefer", "config", "becomes", "therefore", "allow", "raise", "lower", "change")
+    return is_wished or any(is_order(words, clause) for clause in words.clauses)

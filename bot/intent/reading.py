@@ -108,7 +108,7 @@ def _parts(request: Request, candidates: list[Candidate], model: Model) -> list[
             for candidate in remaining
             if candidate not in rivals
             and candidate.value not in best.tokens
-            and not (best.is_described and _is_a_stray_reading(request, candidate, best, scores))
+            and not _is_a_stray_reading(request, candidate, best, scores)
             and not (done and done.issuperset(candidate.operations))
         ]
     return parts
@@ -117,7 +117,7 @@ def _parts(request: Request, candidates: list[Candidate], model: Model) -> list[
 def _is_a_stray_reading(request: Request, other: Candidate, best: Candidate, scores: dict[Candidate, float]) -> bool:
     """A much weaker reading of the same order, or of the story around it, is no second part."""
     is_own_order = other.value.clause != best.value.clause and is_order(request, request.clause_of(other.value))
-    return not is_own_order and scores[other] < scores[best] - 1
+    return (best.is_described or other.is_described) and not is_own_order and scores[other] < scores[best] - 1
 
 
 def _ranked(rivals: list[Candidate], scores: list[float]) -> list[Ranked]:

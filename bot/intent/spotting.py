@@ -1,12 +1,13 @@
 """From an edit of a spot to a candidate."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from bot.core.notes import Note, note
 from bot.intent.aiming import Hit
 from bot.intent.candidates import Candidate, Features
-from bot.intent.mood import is_order
+from bot.intent.mood import is_order, wants_something
 from bot.intent.request import Request
 from bot.intent.words import Token, has, words_of
 from bot.operations import Operation
@@ -69,6 +70,17 @@ def candidate_for(
         names=[target.path, target.name],
         cues=("add", "remove", "programming"),
         terms=hit.terms,
+        doubt=None if wants_something(request) else note("is_this_meant"),
         remarks=list(remarks),
         is_described=True,
     )
+
+
+def is_owner_of_the_object(request: Request, token: Token) -> bool:
+    """`the icon of the link`: the order is about a part of this thing, and not about the thing."""
+    leading = request.before(token, 7)
+    for part, preposition in pairwise(leading):
+        is_a_part = not (part.is_filler or part.has("place", "list", "remove", "column", "link", "button"))
+        if is_a_part and preposition.has("at") and has(request.before(part, 2), "the"):
+            return True
+    return False

@@ -10,6 +10,7 @@ from bot.operations.add_field import AddField as AddField
 from bot.operations.base import Operation as Operation
 from bot.operations.edit_file import EditFile as EditFile
 from bot.operations.extract_text import ExtractText as ExtractText
+from bot.operations.remove_file import RemoveFile as RemoveFile
 from bot.operations.rename_class import RenameClass as RenameClass
 from bot.operations.rename_column import RenameColumn as RenameColumn
 from bot.operations.rename_key import RenameKey as RenameKey

@@ -148,7 +148,8 @@ class AddField(Operation, frozen=True):
 
     def _rule_like(self, content: bytes, sibling: Rule) -> Splice | None:
         """The field's rules, on a line above the sibling's and in its style."""
-        texts = ["nullable", _KINDS[self.type].rule, *([f"max:{self.length}"] if self.type == "string" else [])]
+        is_limited = self.type == "string" or (self.type == "text" and self.length != 255)
+        texts = ["nullable", _KINDS[self.type].rule, *([f"max:{self.length}"] if is_limited else [])]
         written = "[{}]".format(", ".join(f"'{text}'" for text in texts)) if sibling.is_list else f"'{'|'.join(texts)}'"
         key = re.compile(rb"""(?m)^[ \t]+(?=['"]%s['"]\s*=>)""" % re.escape(sibling.field.encode()))
         first = sibling.items[0].start

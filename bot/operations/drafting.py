@@ -46,7 +46,8 @@ def verify(workspace: Workspace, operations: list[ops.Operation], destructive_ra
         for operation in operations
         if isinstance(operation, ops.ReplaceText | ops.ExtractText) and getattr(operation, "new", "key").strip()
     }
-    guard(workspace.changes, workspace.base.snapshot, destructive_ratio, retexted - freehand)
+    removed = {operation.path for operation in operations if isinstance(operation, ops.RemoveFile)}
+    guard(workspace.changes, workspace.base.snapshot, destructive_ratio, (retexted - freehand) | removed)
     findings = all_findings(workspace.changes, workspace.base.graph, workspace.codebase.graph)
     if _touches_code(workspace, operations) and not findings:
         return code_findings(workspace.changes, workspace.base, workspace.codebase)

@@ -9,7 +9,7 @@ from bot.code.model import CodeModel
 from bot.code.uses import is_only_meaning, spellings_of, uses_of_member, versions_of
 from bot.core.notes import CannotError, Place, note
 from bot.edits.loose_names import Splices
-from bot.edits.names import check_identifier, finish_rename, in_quotes
+from bot.edits.names import check_identifier, finish_rename, in_quotes, is_used_as_a_label
 from bot.edits.workspace import Splice, Workspace
 from bot.operations.base import Operation
 
@@ -44,6 +44,7 @@ class RenameMember(Operation, frozen=True):
         for use in uses.sure:
             self._respell(model, splices, use.path, use.node.name_start, spellings)
         self._follow_routes(model, member, splices)
+        self._follow_parameter(model, member, splices)
         if is_only_meaning(model, member, self.kind, self.old):
             self._follow_strings(workspace, splices)
         doubtful = [use.place for use in uses.doubtful]
@@ -74,6 +75,16 @@ class RenameMember(Operation, frozen=True):
         if found := re.compile(rb"(?i)(?<!\w)(?:%s)\b" % names).search(model.content_of(path), start, start + 200):
             new = next(new for old, new in spellings.items() if old.lower().encode() == found[0].lower())
             splices[path].append(Splice(*found.span(), new.encode()))
+
+    def _follow_parameter(self, model: CodeModel, member: Found, splices: Splices) -> None:
+        """A property that the constructor declares is a parameter too."""
+        constructor = member.owner.info.methods.get("__construct")
+        code = model.classes.code_of(constructor) if constructor else None
+        if code and self.kind == "properties" and code.start <= member.member.name_start < code.end:
+            if is_used_as_a_label(model, self.old):
+                raise CannotError(note("member_by_convention", name=self.old))
+            for node in (node for node in code.walk() if node.kind == "variable" and node.name == self.old):
+                splices[self.path].append(Splice(node.start + 1, node.end, self.new.encode()))
 
     def _follow_routes(self, model: CodeModel, member: Found, splices: Splices) -> None:
         for route, _ in model.graph.routes_by_file.get(self.path, ()) if self.kind == "methods" else ():

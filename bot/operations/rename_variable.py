@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 
 from bot.core.notes import CannotError, Place, note
-from bot.edits.names import check_identifier, finish_rename
+from bot.edits.names import check_identifier, finish_rename, is_used_as_a_label
 from bot.edits.workspace import Splice, Workspace
 from bot.operations.base import Operation
 
@@ -36,7 +36,7 @@ class RenameVariable(Operation, frozen=True):
         is_parameter = any(one.kind == "parameter" and one.name == self.old for one in code.parts)
         # Laravel fills the parameters of a controller's method by name, and a constructor's may be properties.
         is_filled_by_name = self.function == "__construct" or self.path in model.graph.routes_by_file
-        if is_compacted or (is_parameter and is_filled_by_name):
+        if is_compacted or (is_parameter and (is_filled_by_name or is_used_as_a_label(model, self.old))):
             raise CannotError(note("member_by_convention", name=f"${self.old}"))
         docblock = re.compile(rb"/\*\*(?:(?!\*/).)*+\*/\s*\Z", re.DOTALL).search(
             content, max(code.start - 3000, 0), code.start
@@ -44,5 +44,4 @@ class RenameVariable(Operation, frozen=True):
         written = re.compile(rb"(?<!::)(?<!\\)\$(%s)\b" % self.old.encode())
         found = written.finditer(content, docblock.start() if docblock else code.start, code.end)
         splices = [Splice(*one.span(1), self.new.encode()) for one in found]
-        as_a_label = re.compile(rb"\b%s\([^;]{0,300}?\b%s:(?!:)" % (method.name.encode(), self.old.encode()))
-        finish_rename(workspace, self.old, self.new, {self.path: splices}, [], as_a_label if is_parameter else None)
+        finish_rename(workspace, self.old, self.new, {self.path: splices}, [])

@@ -38,7 +38,7 @@ class Rewrite(Operation, frozen=True):
             workspace.tell(workspace.understood, self._understood(old.decode(errors="replace")))
 
     def _understood(self, old: str) -> Note:
-        old, new = (" ".join(text.split()).strip(",-> ")[:LONGEST_SHOWN] for text in (old, self.new))
+        old, new = (" ".join(text.split()).strip(", ").removeprefix("->")[:LONGEST_SHOWN] for text in (old, self.new))
         if old and new:
             return note("understood_spot", name=self.name, old=old, new=new)
         if new:

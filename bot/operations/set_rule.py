@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 
 from bot.core.notes import CannotError, Place, note
-from bot.edits.forms import follow_limit, follow_presence
+from bot.edits.forms import follow_limit, follow_presence, follow_type
 from bot.edits.migrating import widen_column
 from bot.edits.workspace import Splice, Workspace
 from bot.edits.writing import indentation_at, insert_after, newline_of, quoted, remove_item
@@ -68,6 +68,8 @@ class SetRule(Operation, frozen=True):
         if self.name in ("max", "min") and self.argument.isdecimal():
             earlier = {limit for rule in rules if (limit := limit_of(rule, self.name)) is not None}
             follow_limit(workspace, places, self.field, self.name, earlier, int(self.argument), self.with_form)
+        elif self.name == "mimes":
+            follow_type(workspace, places, self.field, self.argument.rpartition(",")[2])
         elif self.name == "nullable" or (self.name == "required" and self.with_form):
             follow_presence(workspace, places, self.field, is_required=self.name == "required")
 

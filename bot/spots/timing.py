@@ -68,3 +68,10 @@ def call_for(timing: Timing) -> str:
     if period % MINUTE == 0 and period and HOUR % period == 0:
         return f"cron('*/{period // MINUTE} * * * *')"
     return f"cron('0 */{period // HOUR} * * *')" if period % HOUR == 0 and period and DAY % period == 0 else ""
+
+
+def is_plainly_timed(task: Chain) -> bool:
+    """False where a window or a cron expression says more than a `Timing` holds."""
+    links, cron = timing_links(task), task.link("cron")
+    is_on_some_days = cron is not None and not "".join(cron.arguments).rstrip("'\"").endswith("* * *")
+    return bool(links) and not is_on_some_days and not task.link("between", "unlessBetween")

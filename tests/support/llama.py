@@ -19,7 +19,7 @@ class Llama(Process):
             if not weights.exists():
                 _convert(weights.with_suffix(".part")).rename(weights)
         options = ["--host", "127.0.0.1", "--port", port, "--ctx-size", WINDOW, "--parallel", 1, "--threads", 1]
-        super().__init__(folder, "llama", [program, "--model", weights, "--jinja", *options], port=port)
+        super().__init__(folder, "llama", [program, "--model", weights, "--jinja", "--temp", 0, *options], port=port)
         self.url = f"http://127.0.0.1:{port}/v1"
 
     def is_ready(self):

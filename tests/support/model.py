@@ -1,8 +1,11 @@
 """A scripted model behind a real OpenAI-compatible endpoint."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from bot.llm.model import habits_of
 
 
 def call(tool, **arguments):
@@ -62,6 +65,7 @@ class ScriptedModel:
 
     def will(self, *replies):
         self.script, self.requests = list(replies), []
+        habits_of.cache_clear()
 
     def prompt(self, number=-1):
         return "\n".join(str(message.get("content")) for message in self.requests[number]["messages"])
@@ -84,9 +88,20 @@ def _response(reply, request):
     if not request.get("stream"):
         choice = {"index": 0, "message": reply["message"], "finish_reason": reply["finish_reason"]}
         return 200, as_json, json.dumps(base | {"object": "chat.completion", "choices": [choice]})
-    deltas = [{"content": word + " "} for word in (reply["message"]["content"] or "").split()]
-    deltas += [{"tool_calls": [{"index": at} | one]} for at, one in enumerate(reply["message"].get("tool_calls", []))]
-    chunks = [base | {"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    message = reply["message"] or {}
+    content = message.get("content") or ""
+    deltas = [
+        {"content": piece} for piece in (re.findall(r"\S+|\s+", content) if isinstance(content, str) else [content])
+    ]
+    deltas += [{name: value} for name, value in message.items() if name not in ("content", "tool_calls")]
+    for at, one in enumerate(message.get("tool_calls", [])):
+        function = one["function"]
+        deltas.append(
+            {"tool_calls": [{"index": at} | one | {"function": function | {"arguments": function["arguments"][:5]}}]}
+        )
+        deltas.append({"tool_calls": [{"index": at, "function": {"arguments": function["arguments"][5:]}}]})
+    choices = [{"delta": delta} for delta in deltas] + [{"delta": {}, "finish_reason": reply["finish_reason"]}]
+    chunks = [base | {"object": "chat.completion.chunk", "choices": [{"index": 0} | choice]} for choice in choices]
     return (
         200,
         {"Content-Type": "text/event-stream"},

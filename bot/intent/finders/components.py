@@ -7,13 +7,14 @@ from typing import NamedTuple
 from bot.intent.aiming import Aim, Target
 from bot.intent.candidates import Candidate
 from bot.intent.request import Request
-from bot.intent.spotting import candidate_for, content_of, wish_of
+from bot.intent.spotting import candidate_for, content_of, is_owner_of_the_object, wish_of
 from bot.intent.words import Token, has
 from bot.spots.chains import Edit, instead_of, with_call, without, without_lines
 from bot.spots.index import all_chains
 from bot.spots.shapes import Chain
 
 _HIDDEN = "toggleable(isToggledHiddenByDefault: true)"
+_BY_THE_USER = ("sortable", "clicking", "may", "asking", "column")
 _ONE_WAY = ("newest", "oldest", "alphabetical", "ascending", "descending", "reversed")
 
 
@@ -72,9 +73,9 @@ OPTIONS = (
         "searchable", "Column$|^Select$", ("searching",), _adding("searchable()"), never_with=("anymore", *_ONE_WAY)
     ),
     Option("not searchable", "Column$", ("searching",), _dropping("searchable"), needs=("anymore",)),
-    Option("sortable", "Column$", ("sorting", "sortable"), _adding("sortable()"), never_with=_ONE_WAY),
+    Option("sortable", "Column$", ("sorting", "sortable"), _adding("sortable()"), _BY_THE_USER, _ONE_WAY),
     Option("copyable", "^Text(Column|Entry)$", ("copying",), _adding("copyable()")),
-    Option("wrapped", "^TextColumn$", ("wrapping",), _adding("wrap()")),
+    Option("wrapped", "^TextColumn$", ("wrapping",), _adding("wrap()"), needs=("column", "list")),
     Option("shown", "Column$", ("visible", "ticking"), _shown),
     Option("hidden", "Column$", ("hiding",), _hidden, needs=("config", "ticking", "menu")),
     Option("in euros", "^Text(Column|Entry)$", ("euro",), _in_euros, needs=("visible", "column", "list")),
@@ -91,8 +92,14 @@ OPTIONS = (
 def candidates(request: Request) -> Iterator[Candidate]:
     components = [] if not _asked(request) else all_chains(request.codebase, "component")
     for option, cues in _asked(request) if components else ():
+        things = (token for token in request.tokens if token.has("column", "button", "filtering"))
+        if option.edit is _removed and any(is_owner_of_the_object(request, token) for token in things):
+            continue
         about_defaults = {token for token in request.tokens if token.has("config") and len(request.senses(token)) == 1}
-        wish, aim = wish_of(request, "component", cues), Aim(request, {*cues, *about_defaults})
+        wish, aim = (
+            wish_of(request, "component", cues),
+            Aim(request, {*cues, *about_defaults, *_of_other_options(request, cues)}),
+        )
         rows = [
             (chain, Target(path, chain.line, _names_of(chain), "", chain.head), 0.0)
             for path, chain in components
@@ -112,6 +119,17 @@ def candidates(request: Request) -> Iterator[Candidate]:
             }
             if edit:
                 yield candidate_for(request, wish, hit, [edit], features)
+
+
+def _of_other_options(request: Request, cues: list[Token]) -> list[Token]:
+    """In `make A searchable and B copyable`, the words on the other side of the "and"."""
+    own = cues[-1]
+    for other in (tokens[-1] for _, tokens in _asked(request) if tokens[-1].sentence == own.sentence):
+        between = request.between(own, other)
+        joins = [token for token in between if token.has("and")]
+        if joins and any(token.is_content for token in between):
+            return [token for token in request.sentence_of(own) if (token.at > joins[0].at) == (other.at > joins[0].at)]
+    return []
 
 
 def _asked(request: Request) -> list[tuple[Option, list[Token]]]:

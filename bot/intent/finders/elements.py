@@ -10,7 +10,7 @@ from bot.intent.candidates import Candidate
 from bot.intent.descriptions import is_template
 from bot.intent.phrases import quoted_texts
 from bot.intent.request import Request
-from bot.intent.spotting import Wish, candidate_for, content_of, wish_of
+from bot.intent.spotting import Wish, candidate_for, content_of, is_owner_of_the_object, wish_of
 from bot.intent.words import Token
 from bot.spots.chains import Edit, line_span, without_lines
 
@@ -27,6 +27,8 @@ def candidates(request: Request) -> Iterator[Candidate]:
     if not cues or not (gate or len(texts) == 1) or request.wants("column", "field"):
         return
     text = texts[0]
+    if is_owner_of_the_object(request, text.first):
+        return
     wish = wish_of(request, "element", cues, {"element: its kind is said": request.wants("button", "link", "menu")})
     wish = Wish(wish.kind, wish.value, wish.tokens.union(text.tokens, [gate] if gate else []), wish.features)
     rows = []

@@ -27,7 +27,7 @@ def candidates(request: Request) -> Iterator[Candidate]:
     if not (is_new and cues and request.wants("optional", "migration", "storing", "fresh", "a")):
         return
     names = [token for token in request.tokens if _is_a_name(request, token)][:4]
-    if not names:
+    if not names or request.wants("other_type", "config"):  # a default, or a type that takes more than a column
         return
     model, said = request.codebase.code_for(), {token.text for token in request.tokens}
     tables = {known.name: eloquent.table_of(model.classes, known.name) for known in model.models}

@@ -14,12 +14,13 @@ from bot.operations import Operation, SetRule
 from bot.spots.chains import Edit
 from bot.spots.index import all_chains
 
+_PASSES_AS_AN_IMAGE = ("jpg", "jpeg", "png", "gif", "webp")  # by the rule `image`
 _EXTENSIONS = "jpg jpeg png gif webp avif svg heic pdf csv txt docx xlsx odt zip mp3 mp4 mov webm".split()
 
 
 def candidates(request: Request) -> Iterator[Candidate]:
     named = {token: name for token in request.tokens if (name := token.text.lower().strip(".'s")) in _EXTENSIONS}
-    if not named or not request.wants("allow", "also", "add", "both") or request.wants("remove", "anymore"):
+    if not named or not request.wants("allow", "also", "add", "both") or request.wants("remove", "anymore", "instead"):
         return
     wish, aim = wish_of(request, "file type", named), Aim(request, set(named))
     yield from _in_rules(request, wish, aim, named)
@@ -65,6 +66,7 @@ def _operations(field: Field, named: dict[Token, str]) -> list[Operation]:
         SetRule(field.name, ",".join([item.text, *new]), site.path, site.function)
         for site in field.sites
         if (item := site.rule.item("mimes")) and len(new := _lacking(named, item.text)) == 1
+        if not site.rule.has("image") or new[0] in _PASSES_AS_AN_IMAGE
     ]
 
 

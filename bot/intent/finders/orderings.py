@@ -34,6 +34,8 @@ class Order(NamedTuple):
 
 def candidates(request: Request) -> Iterator[Candidate]:
     said = [(token, way) for token in request.tokens for way in _WAYS if token.has(way) and token not in request.spared]
+    if request.wants("then_by"):
+        return  # an order on two columns
     if request.wants("searching") and not request.wants("sorting", "config", "on_top"):
         return  # "it searches by name"
     if not said or not (request.wants("sorting", "on_top") or any(way not in ("newest", "oldest") for _, way in said)):
@@ -46,6 +48,8 @@ def candidates(request: Request) -> Iterator[Candidate]:
         if not chain.link("first", "firstOrFail", "count", "value", "exists", "delete")
     ]
     token, way = _wanted(request, said)
+    if way == "alphabetical" and has(request.sentence_of(token), "descending"):  # "by name, descending"
+        way = "descending"
     wish = wish_of(request, "ordering", [token])
     wish = wish._replace(tokens=wish.tokens | cues)
     for hit in aim.best(rows, most=8):
@@ -141,6 +145,8 @@ def _column_for(request: Request, wish: Wish, way: str, present: Order | None, t
         texts = [column.name for column in said if column.type in ("string", "varchar")]
         usual = [name for name in _NAMES if table and name in table.columns]
         return next(iter([name for name in texts if name in _NAMES] or texts or usual), "")
+    if not said and has(wish.tokens, "alphabetical"):
+        return _column_for(request, wish, "alphabetical", present, table)
     return said[0].name if said else present.column if present else ""
 
 

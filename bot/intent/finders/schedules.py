@@ -13,7 +13,7 @@ from bot.retrieval.codebase import Codebase
 from bot.spots.chains import Edit, instead_of, line_span, without
 from bot.spots.index import all_chains
 from bot.spots.shapes import Chain
-from bot.spots.timing import DAY, WEEK, Timing, call_for, timing_links, timing_of
+from bot.spots.timing import DAY, WEEK, Timing, call_for, is_plainly_timed, timing_links, timing_of
 
 _SIGNATURE = re.compile(rb"""(?:\$signature\s*=|#\[Signature\()\s*['"]([\w:-]+)""")
 _DESCRIPTION = re.compile(rb"""\$description\s*=\s*['"]([^\n]{0,200})""")
@@ -22,7 +22,8 @@ _DESCRIPTION = re.compile(rb"""\$description\s*=\s*['"]([^\n]{0,200})""")
 def candidates(request: Request) -> Iterator[Candidate]:
     times = times_in(request)
     tasks = all_chains(request.codebase, "task") if times else []
-    if not tasks:
+    ordered = {token.sentence for time in times[-1:] for token in time.tokens}
+    if not tasks or any(token.has("except", "workdays") and token.sentence in ordered for token in request.tokens):
         return
     aim, commands = Aim(request, {token for time in times for token in time.tokens}), _commands(request.codebase)
     rows = []
@@ -33,7 +34,7 @@ def candidates(request: Request) -> Iterator[Candidate]:
             (task, Target(path, task.line, task.name, told, task.code, is_told_by_its_file=False), float(stated))
         )
     for hit in aim.best(rows):
-        if timing_links(hit.item) and (found := _retimed(request, times, timing_of(hit.item))):
+        if is_plainly_timed(hit.item) and (found := _retimed(request, times, timing_of(hit.item))):
             first, *others = timing_links(hit.item)
             yield candidate_for(request, found[0], hit, [instead_of(first, found[1]), *map(without, others)])
     scheduled = {task.name.split(" ")[0] for _, task in tasks}
@@ -75,7 +76,13 @@ def _retimed(request: Request, times: list[Time], present: Timing) -> tuple[Wish
         kept = [time.value for time in times if time.kind == "clock" and has(request.clause_of(time.tokens[0]), "keep")]
         if len(clocks) == 2 and not kept and "period" not in wanted:
             return None
-        clocks = (*kept[:1], wanted["clock"].value) if len(clocks) == 2 else (wanted["clock"].value,)
+        clock = wanted["clock"]
+        leading = request.before(clock.tokens[0], 3)
+        if has(leading, "also", "and"):  # one more run
+            kept = [time.value for time in times if time.kind == "clock" and time is not clock][-1:] or list(clocks)
+        elif len(clocks) != 2:
+            kept = []
+        clocks = (*kept[:1], clock.value)
         period = max(period, DAY)
     if "day" in wanted:
         period, day = WEEK, wanted["day"].value
@@ -83,6 +90,8 @@ def _retimed(request: Request, times: list[Time], present: Timing) -> tuple[Wish
         period = wanted["period"].value
         day = day if period == WEEK and (present.period == WEEK or "day" in wanted) else None
     call = call_for(Timing(period, clocks if period >= DAY or "clock" in wanted else (), day))
+    if list(wanted) == ["day"] and not (present.day is not None or request.wants("running", "scheduling")):
+        return None  # a day in the story
     features = {
         "present value is stated": any(time.is_in(present) for time in times),
         "schedule: another time is unexplained": len(new) > len(wanted),

@@ -227,13 +227,13 @@ def _edit(number: Number, amount: Amount, new: float) -> Edit | None:
     value = number.value
     step = TIME_STEP.fullmatch(value.call)
     is_calendar = amount.unit is not None and amount.unit.size >= SECONDS["month"] and not amount.step
-    if step and (is_calendar or not new.is_integer() or not step[0].endswith("s")):
+    if step and f"({value.text})" in value.code and (is_calendar or not new.is_integer() or not step[0].endswith("s")):
         # Carbon counts months by the calendar, and its methods take whole numbers.
         seconds = new * number.measure.size
         largest = amount.unit.size if amount.unit else number.measure.size
         units = [name for name in ("year", "month", "week", "day", "hour", "minute") if SECONDS[name] <= largest]
         name = next((name for name in units if seconds % SECONDS[name] == 0), "second")
-        return Edit(value.call_start, value.end, f"{step[1]}{name.title()}s({seconds / SECONDS[name]:.0f}")
+        return Edit(value.call_start, value.end + 1, f"{step[1]}{name.title()}s({seconds / SECONDS[name]:.0f})")
     if not new.is_integer() and "." not in value.text:
         return None
     return Edit(value.start, value.end, written_like(value.text, new))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from bot.core.changes import FileChange, split_lines
 from bot.core.notes import Place, note, start_of
@@ -14,13 +15,17 @@ from bot.edits.checks import (
 )
 from bot.laravel.symbols import Use
 from bot.operations import EditFile, Operation
-from bot.reviews.comparison import Comparison
-from bot.reviews.remarks import Remark
+from bot.reviews.comparison import Comparison, Side
+from bot.reviews.remarks import Remark, line_at
+from bot.source.selection import is_test
+
+SHORTEST_SLIP = 10  # a shorter key is one letter away from others by chance
 
 
 def remarks(comparison: Comparison) -> Iterator[Remark]:
     for change in comparison.changes:
         yield from _dangling(comparison, change)
+    yield from comparison.brought(_unknown_settings)
     yield from _removals(comparison)
     yield from _handlers(comparison)
 
@@ -35,6 +40,20 @@ def _dangling(comparison: Comparison, change: FileChange) -> Iterator[Remark]:
             )
             uses = [use for use in comparison.after.symbols.uses(kind, name) if use.place == finding.place]
             yield Remark(*finding, mend=_repointed(comparison, uses, near[0][0]) if len(near) == 1 else ())
+
+
+def _unknown_settings(side: Side) -> Iterator[Remark]:
+    """A package may merge in keys of its own, so only a slip of a key that exists counts: a typo, or a lost prefix."""
+    graph = side.codebase.graph
+    for path, lines in side.lines.items():
+        for ref in side.codebase.snapshot.facts(path).refs if not is_test(path) else ():
+            if ref.kind != "config" or ref.dynamic or ref.line not in lines or graph.targets(path, ref):
+                continue
+            known = [key for key, _, _ in graph.config_keys()]
+            meant = [key for key in known if key.endswith(f".{ref.name}") and "." in ref.name]
+            meant += [key for key in known if len(key) > SHORTEST_SLIP and OSA.distance(key, ref.name) == 1]
+            if meant:
+                yield Remark(line_at(path, ref.line), note("finding_config", name=ref.name, meant=meant[0]))
 
 
 def _repointed(comparison: Comparison, uses: list[Use], new: str) -> tuple[Operation, ...]:
