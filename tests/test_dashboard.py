@@ -1,3 +1,5 @@
+import re
+
 import requests
 
 from tests.support.browser import find, page_text, sign_in_to_gitea
@@ -102,3 +104,13 @@ def test_a_models_job_is_live_and_can_be_cancelled(forge, lab, model, browser):
     wait_for(lambda: lab.smid.sql("SELECT 1 FROM jobs WHERE is_cancelled AND state = 'running'"), "the cancellation")
     gate.opened.set()
     sees(browser, "geannuleerd")
+
+
+def test_a_cookie_is_worthless_after_signing_out(forge, smid, browser):
+    sign_in(browser, forge.anna, smid)
+    cookies = {"smid": browser.get_cookie("smid")["value"]}
+    page = requests.get(smid.url, cookies=cookies)
+    assert "Sign out" in page.text
+    form = {"csrf": re.search(r'name="csrf" value="([^"]+)', page.text)[1]}
+    requests.post(f"{smid.url}/sign-out", form, cookies=cookies | page.cookies.get_dict(), allow_redirects=False)
+    assert "Sign out" not in requests.get(smid.url, cookies=cookies).text

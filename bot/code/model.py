@@ -208,15 +208,18 @@ class CodeModel:
         return any(given.call in one.chain() for one in returned)
 
     def _is_shared(self, name: str) -> bool:
-        """Whether a composer or `View::share` may give views this variable."""
-        quoted = re.compile(rb"""(?i)['"]%s['"]|with%s\(|view->%s\b""" % ((re.escape(name.encode()),) * 3))
+        """Whether a composer, a directive of the application's own or `View::share` may give views this variable."""
+        quoted = re.compile(rb"""(?i)['"]%s['"]|with%s\(|view->%s\b|\$%s ?=""" % ((re.escape(name.encode()),) * 4))
         return any(map(quoted.search, self._sharing_code))
 
     @cached_property
     def _sharing_code(self) -> list[bytes]:
-        snapshot, shares = self.graph.snapshot, re.compile(rb"(?i)(::|->|function )(share|composer?|creator)\(")
+        snapshot, shares = (
+            self.graph.snapshot,
+            re.compile(rb"(?i)(::|->|function )(share|composer?|creator|directive)\("),
+        )
         paths = dict.fromkeys(
-            path for word in ("share(", "compose", "creator(") for path in snapshot.files_holding(word)
+            path for word in ("share(", "compose", "creator(", "directive(") for path in snapshot.files_holding(word)
         )
         contents = (snapshot.read(path) or b"" for path in paths if path.endswith(".php"))
         return [content for content in contents if shares.search(content)]

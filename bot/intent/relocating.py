@@ -7,6 +7,7 @@ from bot.core.notes import note
 from bot.core.outcomes import Option, Question
 from bot.intent.demands import Demand, demands_in
 from bot.intent.finders import rules, settings
+from bot.intent.meant_fields import fields_meant, namesakes_described
 from bot.intent.placing import Placement, placements
 from bot.intent.reading import ranked_by_chance
 from bot.intent.replies import chosen_options
@@ -74,13 +75,11 @@ def _rule(request: Request, operation: ops.SetRule) -> list[Operation]:
     if demand.name == "limit":
         demand = demand._replace(name=operation.name)
     scope = read_scope(request, None)
-    meant = [
-        one for one in rules.fields_meant(request, scope, demand.value) if one.features["rule: field is named"] > 0.5
-    ]
+    meant = [one for one in fields_meant(request, scope, demand.value) if one.features["rule: field is named"] > 0.5]
     own = [one for one in meant if any(site.path == operation.path for site in one.field.sites)]
     fields = [one.field for one in own or meant]
     if not fields:
-        fields = rules.namesakes_described(request, scope, operation.field)
+        fields = namesakes_described(request, scope, operation.field)
     return rules.operations_for(request, demand, fields[0].sites, is_length=True) if len(fields) == 1 else []
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import create_engine, event, make_url, select, text
+from sqlalchemy import create_engine, delete, event, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
 from sqlalchemy.orm import Session
@@ -91,6 +91,11 @@ class Database:
                 if only_if_new
                 else statement.on_conflict_do_update(index_elements=["name"], set_=values)
             )
+
+    def forget_values(self, prefix: str, older_than: float) -> None:
+        stale = delete(Value).where(Value.name.startswith(prefix), Value.updated_at < time.time() - older_than)
+        with self.transaction() as session:
+            session.execute(stale)
 
     def values(self, prefix: str, within: float = float("inf")) -> dict[str, Json]:
         recent = select(Value).where(Value.name.startswith(prefix), Value.updated_at > max(time.time() - within, 0))

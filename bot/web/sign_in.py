@@ -1,5 +1,6 @@
 """Signing in with Gitea. The person's token lives only in their own cookie, encrypted."""
 
+import hashlib
 import hmac
 import secrets
 import time
@@ -21,6 +22,7 @@ blueprint = Blueprint("sign_in", __name__)
 # A token for `openid profile` alone could write as the user.
 SCOPES = "read:user read:repository read:issue"
 SESSION_SECONDS = 3600  # as long as Gitea's token lasts
+_SIGNED_OUT = "signed out:"
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -60,12 +62,22 @@ def _gitea() -> tuple[Any, str]:
     return client, f"{known['url']}/signed-in"
 
 
+def _check_form() -> None:
+    sent, expected = request.form.get("csrf", ""), session.get("csrf", "?")
+    if request.method == "POST" and not hmac.compare_digest(sent.encode(), expected.encode()):
+        raise ApiError(403, "This form has expired. Go back, reload the page and try again.")
+
+
+def _ending_of_session() -> str:
+    """The name under which a sign-out is remembered, since a copy of the cookie would else go on working."""
+    return _SIGNED_OUT + hashlib.sha256(session.get("token", "").encode()).hexdigest()
+
+
 def signed_in() -> Caller:
     """The caller, or else the page to sign in on. A form must also carry its session's CSRF token."""
-    if request.method == "POST" and not hmac.compare_digest(
-        request.form.get("csrf", "").encode(), session.get("csrf", "?").encode()
-    ):
-        raise ApiError(403, "This form has expired. Go back, reload the page and try again.")
+    _check_form()
+    if services().database.value(_ending_of_session()):
+        session.clear()
     try:
         return Caller(_cipher().decrypt_at_time(session.get("token", ""), SESSION_SECONDS, int(time.time())).decode())
     except (InvalidToken, ApiError) as error:
@@ -98,6 +110,10 @@ def finish() -> ResponseReturnValue:
 
 @blueprint.post("/sign-out")
 def leave() -> ResponseReturnValue:
-    signed_in()
+    """This does not ask Gitea, so that it also works while Gitea is away."""
+    _check_form()
+    if "token" in session:
+        services().database.forget_values(_SIGNED_OUT, older_than=SESSION_SECONDS)
+        services().database.set_value(_ending_of_session(), {"is_ended": True})
     session.clear()
     return redirect(url_for("dashboard.overview"))

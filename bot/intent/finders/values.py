@@ -195,7 +195,7 @@ def _candidate(request: Request, amount: Amount, others: list[Amount], kind: str
         return _for_a_setting(request, wish, hit, edit, number.setting, new)
     unit = (number.measure.kind, size) if edit.start == number.value.start and number.value.text else None
     edits = [edit, *_twins(request, number, new), *_comment(request, number, amount)]
-    return candidate_for(request, wish, hit, edits, unit=unit, remarks=_told_elsewhere(request, number))
+    return candidate_for(request, wish, hit, edits, unit=unit, remarks=_told_elsewhere(request, number, new))
 
 
 def _for_a_setting(
@@ -244,7 +244,7 @@ def _twins(request: Request, number: Number, new: float) -> Iterator[Edit]:
     path, value = number.target.path, number.value
     old, written = (written_like("", one).encode() for one in (number.present, new))
     content = content_of(request, path)
-    for text in request.codebase.snapshot.facts(path).texts if number.present > 1 else ():
+    for text in request.codebase.snapshot.facts(path).texts if number.present > 1 and new.is_integer() else ():
         if abs(text.line - value.line) <= NEAR and " " in text.value and not text.start <= value.start < text.end:
             for found in re.compile(rb"(?<= )%s(?= [a-z])" % old).finditer(content, text.start, text.end):
                 yield Edit(*found.span(), written.decode())
@@ -262,8 +262,8 @@ def _comment(request: Request, number: Number, amount: Amount) -> Iterator[Edit]
         yield Edit(*comment.span(1), f"{amount.value:g} {names[amount.unit.size]}{'s' * (amount.value != 1)}")
 
 
-def _told_elsewhere(request: Request, number: Number) -> list[Note]:
-    """A remark on the sentences in other files that have the number and a word of its name."""
+def _told_elsewhere(request: Request, number: Number, new: float) -> list[Note]:
+    """A remark on the sentences that have the number and a word of its name, and that are not changed with it."""
     old = written_like("", number.present)
     terms = own_terms(f"{number.target.name} {number.target.function}")
     if number.present <= 1 or number.measure.kind == "page" or not terms:
@@ -271,6 +271,8 @@ def _told_elsewhere(request: Request, number: Number) -> list[Note]:
     places: list[Place] = [
         one.place
         for one in request.codebase.texts.containing(f" {old} ")
-        if one.path != number.target.path and not is_test(one.path) and terms & own_terms(one.text.value[:300])
+        if (one.path != number.target.path or not new.is_integer())
+        and not is_test(one.path)
+        and terms & own_terms(one.text.value[:300])
     ]
     return [note("remark_same_value", value=old, **start_of(4, places=places))] if places else []
