@@ -5,6 +5,7 @@ python -m benchmarks.triage --clones DIR [--write] CASES...
 
 import argparse
 import json
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from bot.retrieval.triage import CONFIDENT, MOST_SHOWN
 PRIORS = {"title as a change": 0.4, "story as a change": 0.3, "title as a question": 0.05, "story as a question": 0.05}
 PRIORS |= {"trace": 2.5, "named": 1.5, "linked": 1, "quoted": 1, "behind a clue": 0.5}
 PRIORS |= {"is_test": -2, "is_lang": -1.5, "is_docs": -1.5, "is_data": -1}
-PULL_TO_PRIORS = 3.0
+PULL_TO_PRIORS = 1.0
 
 
 def examples_from(files, clones):
@@ -53,16 +54,20 @@ def fitted(examples):
 
 
 def report(examples):
-    ranks, confident = [], []
+    results = defaultdict(list)
     for repository in {case["repo"] for case, *_ in examples}:
         weights = fitted([example for example in examples if example[0]["repo"] != repository])
-        for _, _, signals, is_right in (example for example in examples if example[0]["repo"] == repository):
+        for case, _, signals, is_right in (example for example in examples if example[0]["repo"] == repository):
             scores = signals @ weights
-            ranks.append((scores > scores[is_right].max(initial=-np.inf)).sum() + 1)
-            confident.append(np.sort(softmax(scores))[-MOST_SHOWN:].sum() >= CONFIDENT)
-    ranks, confident = np.array(ranks), np.array(confident)
-    print(f"{len(ranks)} issues: hit@1 {np.mean(ranks == 1):.2f}, hit@5 {np.mean(ranks <= 5):.2f}")
-    print(f"{confident.sum()} are confident, and {np.sum(ranks[confident] <= MOST_SHOWN)} of those show a right place")
+            rank = (scores > scores[is_right].max(initial=-np.inf)).sum() + 1
+            is_confident = np.sort(softmax(scores))[-MOST_SHOWN:].sum() >= CONFIDENT
+            results[case["set"].partition("-")[0]].append((rank, is_confident))
+    for name, rows in results.items():
+        ranks, confident = np.array(rows).T
+        print(
+            f"{name}: {len(ranks)} cases, hit@1 {np.mean(ranks == 1):.2f}, hit@5 {np.mean(ranks <= 5):.2f}; "
+            f"{confident.sum()} confident, of which {np.sum((ranks <= MOST_SHOWN) & confident)} show a right place"
+        )
 
 
 def main():

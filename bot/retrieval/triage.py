@@ -17,7 +17,7 @@ from bot.retrieval.suspects import Suspects, suspects_of
 from bot.retrieval.words import FILLER, plain_words, stem
 
 MOST_SHOWN, MOST_RANKED = 3, 5
-CONFIDENT = 0.75  # the chance, by the ranking, that the cause is in a place that is shown
+CONFIDENT = 0.7  # the chance, by the ranking, that the cause is in a place that is shown
 ALIKE = 0.5  # the share of words that two titles of the same fault have in common
 
 
