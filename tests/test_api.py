@@ -111,7 +111,7 @@ def test_the_openai_client_with_a_model(forge, lab, model):
     name, client = lab.project().name, openai.OpenAI(base_url=f"{lab.smid.url}/v1", api_key=forge.rita.token)
     model.will(says("Twaalf tekens."))
     streamed = client.chat.completions.create(model=name, messages=MESSAGES, stream=True)
-    assert "".join(chunk.choices[0].delta.content for chunk in streamed) == "Twaalf tekens. "
+    assert "".join(chunk.choices[0].delta.content or "" for chunk in streamed) == "Twaalf tekens."
     assert "Password::min(12)" in model.prompt()
     model.will(calls(call("weer", stad="Delft")))
     tools = [{"type": "function", "function": {"name": "weer"}}]

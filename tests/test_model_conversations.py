@@ -177,7 +177,7 @@ def test_remembering(lab, project, issue, model):
     model.will(says("NOT FOUND"))
     elsewhere = lab.project().issue()
     elsewhere.say("@smid waar staat het wachtwoordbeleid?")
-    assert "houd het kort" in model.prompt()
+    assert "houd het kort" in model.prompt(0)
     assert "`houd het kort`" in elsewhere.say("@smid onthoud voor mij")
     assert "niets voor jou" in elsewhere.say("@smid onthoud voor mij niets")
 

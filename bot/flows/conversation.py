@@ -23,6 +23,7 @@ from bot.dialogue.decision import (
 from bot.flows.admitting import admit, require_code_access
 from bot.flows.approving import approve, cancel, cancellable
 from bot.flows.gathering import comment_of, gather_facts
+from bot.flows.inline import place_of_reply
 from bot.flows.planning import carry_out_plan, make_plan
 from bot.flows.proposing import show_diff
 from bot.flows.remembering import remember
@@ -81,7 +82,7 @@ def act(turn: Turn, decision: Decision, line: Place | None = None) -> None:
         case Review():
             review(turn)
         case WaveAway():
-            wave_away(turn, line)
+            wave_away(turn, line or place_of_reply(turn))
         case Remember():
             remember(turn)
         case Plan(request):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.core.notes import Place
-from bot.intent.aiming import Aim, Target
 from bot.intent.candidates import Features, behind_the_best
 from bot.intent.descriptions import terms_in
 from bot.intent.request import Request
@@ -15,10 +14,6 @@ from bot.laravel.pages import shown_by
 from bot.laravel.rules import nature_of
 
 MOST_FIELDS = 30
-_AIMED = (
-    *("aim: behind the best", "aim: is the best", "aim: lead over the next", "aim: share of the telling words"),
-    *("aim: the API, unasked", "aim: not the API, as asked", "aim: part of another page"),
-)
 WEAKEST_MATCH = 0.35
 _SAME_THING = {"titl": "name", "name": "titl", "subject": "titl", "file": "upload", "imag": "photo", "avatar": "imag"}
 
@@ -56,25 +51,7 @@ def fields_meant(request: Request, scope: Scope, value: Token) -> list[Meant]:
     relative = behind_the_best(
         {name: value for name, value in one.features.items() if name.startswith("rule: fit")} for one in found
     )
-    found = [one._replace(features={**one.features, **behind}) for one, behind in zip(found, relative, strict=True)]
-    return _with_aim(request, value, found)
-
-
-def _with_aim(request: Request, value: Token, found: list[Meant]) -> list[Meant]:
-    """Add how the fields compare when the whole request is read as a description, as it is for other spots."""
-    rows = [
-        (at, Target(site.path, site.rule.line, one.field.name, site.function, site.rule.label), 0.0)
-        for at, one in enumerate(found)
-        for site in one.field.sites[:1]
-    ]
-    hits = {hit.item: hit.features for hit in Aim(request, {value}).best(rows, most=MOST_FIELDS)} if rows else {}
-    behind = {"aim: behind the best": 3.0}
-    return [
-        one._replace(
-            features={**one.features, **{f"rule, {name}": hits.get(at, behind).get(name, 0) for name in _AIMED}}
-        )
-        for at, one in enumerate(found)
-    ]
+    return [one._replace(features={**one.features, **behind}) for one, behind in zip(found, relative, strict=True)]
 
 
 def namesakes_described(request: Request, scope: Scope, name: str) -> list[Field]:
@@ -188,6 +165,7 @@ def _match(
         "rule: fit of the subject, as a share": 1 - len(unnamed) / max(len(field.subject), 1) if subject_fit else 0,
         "rule: fit of a nested field": -float("." in field.name and not exact),
         "rule: subject is named": subject_fit > 0 or bool(scope.places),
+        "rule: only the field is described": not rest and not scope.places,
     }
     return Meant(
         field,

@@ -93,7 +93,7 @@ def _response(reply, request):
     deltas = [
         {"content": piece} for piece in (re.findall(r"\S+|\s+", content) if isinstance(content, str) else [content])
     ]
-    deltas += [{name: value} for name, value in message.items() if name not in ("content", "tool_calls")]
+    deltas += [{name: value} for name, value in message.items() if name not in ("content", "tool_calls", "role")]
     for at, one in enumerate(message.get("tool_calls", [])):
         function = one["function"]
         deltas.append(

@@ -7,12 +7,13 @@ from bot.intent.aiming import Aim, Target
 from bot.intent.candidates import Candidate
 from bot.intent.finders.middleware import named_middleware
 from bot.intent.request import Request
+from bot.intent.routes import routes_named
 from bot.intent.words import Token
 from bot.operations import SetMiddleware
 
 
 def candidates(request: Request) -> Iterator[Candidate]:
-    if request.wants("remove", "raise") or any(request.subjects(token, "route") for token in request.tokens):
+    if request.wants("remove", "raise") or any(routes_named(request, token) for token in request.tokens):
         return  # the finder of middleware has the routes that are named
     for middleware, tokens in _asked(request)[-1:]:
         name = middleware.partition(":")[0]

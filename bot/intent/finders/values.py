@@ -18,6 +18,7 @@ from bot.intent.spotting import Wish, candidate_for, content_of
 from bot.intent.words import has
 from bot.operations import SetConfig
 from bot.retrieval.codebase import Codebase
+from bot.retrieval.words import plain_words
 from bot.source.selection import is_test
 from bot.spots.chains import Edit
 from bot.spots.index import all_values, spots_in
@@ -92,10 +93,10 @@ def _is_a_fallback(number: Number, configured: list[tuple[float, frozenset[str]]
 
 def candidates(request: Request) -> Iterator[Candidate]:
     amounts = request.amounts[:MOST_AMOUNTS]
-    if not amounts:
-        return
+    if not amounts or any(request.subjects(token, "config") for token in request.tokens):
+        return  # the finder of settings has the keys that are spelt out
     aim = Aim(request, {token for amount in amounts for token in (amount.token, *amount.tokens)})
-    numbers = all_numbers(request.codebase)
+    numbers = _beside_the_said_key(request, all_numbers(request.codebase))
     for amount in (amount for amount in amounts if amount.token not in request.spared):
         kind, others = _kind_of(request, amount), [one for one in request.amounts if one is not amount and not one.step]
         fitting = _GOES_WITH.get(kind, {})
@@ -107,6 +108,13 @@ def candidates(request: Request) -> Iterator[Candidate]:
         for hit in aim.best(rows):
             if candidate := _candidate(request, amount, others, kind, hit):
                 yield candidate
+
+
+def _beside_the_said_key(request: Request, numbers: list[Number]) -> list[Number]:
+    """Once a whole key is said in words, as "the shop timeout", no other number of the config files is meant."""
+    text = f" {' '.join(plain_words(request.text))} "
+    said = [one for one in numbers if one.setting and f" {' '.join(plain_words(one.setting.key))} " in text]
+    return [one for one in numbers if not said or not one.setting or one in said]
 
 
 def _kind_of(request: Request, amount: Amount) -> str:
