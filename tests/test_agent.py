@@ -19,7 +19,7 @@ from tests.support.model import call, calls, fails, finish, routes, says
 from tests.support.servers import free_port
 
 MODEL = "app/Models/Melding.php"
-REQUEST = "voeg een veld prioriteit toe aan meldingen"
+REQUEST = "bouw een prioriteit voor meldingen"
 FILLABLE = call("edit", path=MODEL, old="'gesloten_op']", new="'gesloten_op', 'prioriteit']")
 
 

@@ -44,7 +44,7 @@ def test_a_prompt_past_the_window_is_noticed(settings):
 
 
 def test_nonsense_gives_no_diff(app, settings):
-    outcome, text, model = respond(app, settings, "voeg een veld prioriteit toe aan meldingen", Command.FIX)
+    outcome, text, model = respond(app, settings, "bouw een prioriteit voor meldingen", Command.FIX)
     assert not isinstance(outcome, Draft)
     assert "model" in text
     assert 1 < model.calls < 10
