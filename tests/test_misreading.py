@@ -288,3 +288,20 @@ def test_the_explanation_follows_when_it_is_named(open_app):
     codebase = open_app({V + "a.blade.php": "<button>Stuur mail</button>\n<p>Klik op Stuur mail hierboven</p>"})
     outcome = respond(codebase, "De knop “Stuur mail” heet voortaan “Verzend”, ook in de uitleg eronder.")
     assert b"Stuur" not in outcome.changes[0].after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Rename "Afhandelen" to "Klaar", but only once support has signed off on it',
+        'Vervang "Afhandelen" door "Klaar", maar dat schuiven we door tot maart.',
+        'On the "Afhandelen" page the Yes button should read "Klaar"',
+    ],
+)
+def test_a_text_that_must_wait_or_only_names_a_page_is_left(app, text):
+    assert isinstance(respond(app, text), Question)
+
+
+def test_a_closing_verb_before_the_old_text_is_no_part_of_the_new_one(app):
+    outcome = respond_or_confirm(app, "Der Knopf soll Jetzt erledigen heißen statt Afhandelen.")
+    assert ">Jetzt erledigen<" in added(outcome)[INDEX][0]

@@ -209,7 +209,8 @@ def _is_a_place(request: Request, rest: list[Token]) -> bool:
 def _is_rest_of_the_order(request: Request, rest: list[Token]) -> bool:
     """Whether the last tokens of a clause close the order: `… komen te staan`, `… umbenennen`, `… is better`."""
     words = [word for word in words_of(rest) if not word.is_aside]
-    place = next((at for at in range(1, len(words)) if _is_a_place(request, words[at:])), len(words))
+    endings = (at for at in range(1, len(words)) if words[at].has("instead") or _is_a_place(request, words[at:]))
+    place = next(endings, len(words))
 
     def closes(word: Token) -> bool:
         is_verb = request.language != "en" and word.has(*VERBS, "saying") and word.text.islower()

@@ -132,6 +132,7 @@ def _pair_features(request: Request, old: Phrase, new: Phrase) -> Features:
     is_contrast = has(before_old[-1:], "instead", "not") or (has(before_old[-1:], "than") and not is_forward)
     is_described_typo = is_typo and is_alike and has(gap, "instead")
     is_landmark = has(before_old, "beside", "like", "clicking") and not has(before_old, "instead")
+    is_landmark = is_landmark or _names_the_page(request, old)
     is_listed = _are_partners(request, old, new)
     keys = [token for token in key_tokens(request) if not request.subjects(token, "key")]
     links = {
@@ -216,6 +217,12 @@ def _is_in_a_list(request: Request, phrase: Phrase) -> bool:
         if len(side) > 1 and side[0].has("and") and side[1].kind == "quote":
             return True
     return False
+
+
+def _names_the_page(request: Request, text: Phrase) -> bool:
+    """`On the "Are you sure?" page` says where something is."""
+    leading = request.before(text.first, 2)
+    return has(leading[:1], "at") and has(leading[1:], "the") and has(request.after(text.last, 1), "place")
 
 
 def _are_partners(request: Request, old: Phrase, new: Phrase) -> bool:
