@@ -52,8 +52,8 @@ def test_a_pdf_joins_the_request(issue, browser, upload):
     issue.attach("wens.pdf", document)
     issue.attach("kapot.png", b"\x89PNG\r\n\x1a\nniets")
     reply = issue.say("@smid zie de bijlage")
-    assert "`kapot.png` heb ik niet gelezen" in reply and "Zonder dat deel" in reply  # the table may be a limit
-    assert "<x-knop>Klaar" in issue.say("2")
+    assert "`kapot.png` heb ik niet gelezen" in reply and "titel | 80" in reply
+    assert "<x-knop>Klaar" in reply
 
 
 def test_a_speech_round_trip(forge, project, smid):
