@@ -17,6 +17,9 @@ from workers.catching_up import GRACE_SECONDS
 with tempfile.TemporaryDirectory() as scratch, GiteaServer(Path(scratch, "gitea")) as gitea:
     source = subprocess.run(["git", "archive", sys.argv[1]], capture_output=True, check=True).stdout
     subprocess.run(["tar", "-x", "-C", scratch], input=source, check=True)
+    # Newer GitPython refuses options that earlier commits pass, so they get the one that they pinned.
+    pinned = ["--constraint", f"{scratch}/requirements.txt", "gitpython"]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-qqq", "--target", scratch, *pinned], check=True)
     team = Forge(gitea).team()
     project = team.project()
     with Smid(Path(scratch, "smid"), team.settings | {"RAG_EMB_WEIGHT": "0", "PYTHONPATH": scratch}) as smid:
