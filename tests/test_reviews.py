@@ -161,6 +161,7 @@ def test_a_fault_is_found_on_its_line(blog, files, key, line):
         in_index("Post::create($request->only('title'));"),
         {VIEW: ("{{ $post->title }}", "{!! nl2br(e($post->title)) !!}")},
         action("Gate::authorize('update', Post::findOrFail($id));"),
+        {POSTS: ("Gate::authorize('delete', $post);", "app('posts')->findOwned($post->id)->delete();")},
         on_posts("$t->string('a')->nullable(); $t->index('a');", "$t->dropIndex(['a']); $t->dropColumn('a');"),
         {CREATE: ("function down", "// The table is small.\nfunction down")},
         {VIEW: ("@endforeach", "@endforeach\n@if (Route::has('shop'))\n{{ route('shop') }}\n@endif")},

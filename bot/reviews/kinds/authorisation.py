@@ -17,6 +17,7 @@ from bot.source.php_syntax import short
 
 _GUARDS = re.compile(r"(?i)^auth|^can:|verified|signed|admin|permission|role|password\.confirm|abilit|scopes?:")
 _GIVES_RIGHTS = re.compile(r"(?i)^can:|admin|permission|role|abilit")
+_RESTRICTS = re.compile(r"(?i)visible|accessible|owned|permitted|authori[sz]ed|forUser")
 _OWNERS = ("user_id", "owner_id", "team_id", "account_id", "company_id", "organization_id")
 _MINDS_THE_OWNER = re.compile(rb"(?i)auth|user\(\)|->user\b|owner|team|account|company|organi[sz]ation|user_id")
 MOST_SIBLINGS_WITHOUT = 0.25
@@ -58,6 +59,14 @@ def _checks(model: CodeModel, action: Found | None) -> list[Node]:
     return own
 
 
+def _restricting_calls(model: CodeModel, action: Found | None) -> set[str]:
+    """The calls by which an action fetches only what the user may see, as `visible()`. They stand in for a check."""
+    if action is None or not action.member.code:
+        return set()
+    calls = (node for node in model.analysis_of(action).code.walk() if node.kind in ("method", "static"))
+    return {call.name for call in calls if _RESTRICTS.search(call.name)}
+
+
 def _lost(comparison: Comparison, old: Route, route: Route) -> Iterator[Remark]:
     before, after = comparison.base.codebase.code_for(old.path), comparison.head.codebase.code_for(route.path)
     was, now = (
@@ -67,7 +76,7 @@ def _lost(comparison: Comparison, old: Route, route: Route) -> Iterator[Remark]:
     old_action, action = action_of(before, old), action_of(after, route)
     old_checks, checks = _checks(before, old_action), _checks(after, action)
     is_replaced = bool(now.keys() - was.keys()) or len(checks) > len(old_checks)
-    if is_replaced:
+    if is_replaced or _restricting_calls(after, action) - _restricting_calls(before, old_action):
         return
     for name in sorted(was.keys() - now.keys()):
         place = was[name].place
