@@ -176,6 +176,14 @@ def test_what_only_looks_like_a_fault_is_left_alone(blog, files):
     assert found(blog, files) == []
 
 
+def test_a_narrower_query_does_not_stand_in_for_middleware(blog):
+    files = {
+        POSTS: ("Gate::authorize('delete', $post);", "app('posts')->findOwned($post->id)->delete();"),
+        ROUTES: ("Route::delete('posts/{post}',", "Route::withoutMiddleware('auth')->delete('posts/{post}',"),
+    }
+    assert [key for key, _ in found(blog, files)] == ["finding_guard_removed"]
+
+
 def test_a_record_is_fetched_without_its_owner(blog):
     files = {
         "app/Http/Controllers/PinController.php": "<?php namespace App\\Http\\Controllers;\n"

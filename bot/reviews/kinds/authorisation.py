@@ -76,7 +76,7 @@ def _lost(comparison: Comparison, old: Route, route: Route) -> Iterator[Remark]:
     old_action, action = action_of(before, old), action_of(after, route)
     old_checks, checks = _checks(before, old_action), _checks(after, action)
     is_replaced = bool(now.keys() - was.keys()) or len(checks) > len(old_checks)
-    if is_replaced or _restricting_calls(after, action) - _restricting_calls(before, old_action):
+    if is_replaced:
         return
     for name in sorted(was.keys() - now.keys()):
         place = was[name].place
@@ -86,7 +86,8 @@ def _lost(comparison: Comparison, old: Route, route: Route) -> Iterator[Remark]:
             yield Remark(line_at(place.path, min(removed, key=lambda line: abs(line - place.start))), what, True)
         else:
             yield Remark(route.place, what)
-    if old_action and old_checks and not checks:
+    is_in_the_query = bool(_restricting_calls(after, action) - _restricting_calls(before, old_action))
+    if old_action and old_checks and not checks and not is_in_the_query:
         place = line_at(old_action.owner.path, old_checks[0].line)
         if comparison.base.has(place):
             code = before.source_of(place.path, old_checks[0])[:120]
