@@ -103,9 +103,9 @@ def _candidate(request: Request, scope: Scope, demand: Demand, meant: Meant, sit
     features = {**meant.features, **_demand_features(request, demand, sites, stated)}
     near = [token for token in request.around(demand.value, 8) if token not in meant.naming]
     features["rule: a rate is said"] = request.wants("too_many_requests", "rate", "paging") or has(near, "attempts")
-    is_spelt_out = bool(features["rule: field is spelt out"])
-    features["rule: field and present limit are both spelt out"] = is_spelt_out and bool(
-        features.get("present value is stated")
+    is_limit_stated = features.get("present value is stated", False)
+    features["rule: field and present limit are both spelt out"] = (
+        features["rule: field is spelt out"] and is_limit_stated
     )
     features["rule: people's input is spoken of"] = request.wants("typing", "reject", "allow")
     places = [Place(site.path, site.rule.line, site.rule.line) for site in sites]
